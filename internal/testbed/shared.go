@@ -1,5 +1,5 @@
-// Package testbed gives tests the real things: MySQL, MongoDB and Redis.
-// Whatever it hands out is cleaned up when the test ends.
+// Package testbed gives tests the real things: MySQL, MongoDB and Redis, the
+// built binary, and clients for it. What it hands out is cleaned up when the test ends.
 package testbed
 
 import (
@@ -80,12 +80,4 @@ func freshMongo(t testing.TB, uri string) string {
 
 func databaseName() string {
 	return "test_" + strings.ToLower(rand.Text()[:12])
-}
-
-// Must ends the test if err is not nil.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
