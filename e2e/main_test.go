@@ -1,0 +1,10 @@
+// Package e2e tests the built binary from outside, as its users meet it.
+package e2e
+
+import (
+	"testing"
+
+	"steprank/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
