@@ -60,6 +60,11 @@ func MaybeWritten(store string, cause error) error {
 	return &Error{Code: Unavailable, Message: store + " did not answer and the write may have been applied; try again with the same ids", Cause: cause}
 }
 
+// Unanswered reports a write that is stored, but whose answer could not be read.
+func Unanswered(cause error) error {
+	return &Error{Code: Unavailable, Message: "the write was applied, but its result could not be read", Cause: cause}
+}
+
 // Public returns what a caller may be told about err.
 func Public(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

@@ -1,0 +1,126 @@
+package steps
+
+import (
+	"context"
+	"time"
+
+	"steprank/internal/fault"
+)
+
+// request is one write to one tally, waiting for a commit.
+type request struct {
+	key   Key
+	apply func(Tally) (Tally, error)
+	// refusal waits until the receipt has been looked for: a retry succeeds after its day has closed.
+	refusal error
+	// receiptKey is nil for a write without an upload id.
+	receiptKey *ReceiptKey
+	arguments  uint64
+}
+
+type outcome struct {
+	Result
+	// retry marks an upload that had been counted before. Its Tally is not set.
+	retry bool
+}
+
+// commit applies a batch of requests in one transaction.
+func (l *Ledger) commit(ctx context.Context, requests []request) ([]outcome, error) {
+	started := time.Now()
+	want, rowOf := plan(requests)
+	outcomes := make([]outcome, len(requests))
+	err := l.cfg.Store.Update(ctx, want, func(found Found) Writes {
+		return l.decide(requests, rowOf, found, outcomes)
+	})
+	if err == nil && l.cfg.OnCommit != nil {
+		l.cfg.OnCommit(len(requests), time.Since(started))
+	}
+	return outcomes, err
+}
+
+// plan returns what the requests need read, and for each request the index of its key.
+func plan(requests []request) (Want, []int) {
+	want := Want{Keys: make([]Key, 0, len(requests))}
+	rowOf := make([]int, len(requests))
+	rows := make(map[Key]int, len(requests))
+	receipts := map[ReceiptKey]bool{}
+	for i, r := range requests {
+		if r.receiptKey != nil && !receipts[*r.receiptKey] {
+			receipts[*r.receiptKey] = true
+			want.Receipts = append(want.Receipts, *r.receiptKey)
+		}
+		if r.refusal != nil {
+			continue
+		}
+		row, seen := rows[r.key]
+		if !seen {
+			row = len(want.Keys)
+			rows[r.key] = row
+			want.Keys = append(want.Keys, r.key)
+		}
+		rowOf[i] = row
+	}
+	return want, rowOf
+}
+
+// decide fills outcomes and returns what they need written.
+func (l *Ledger) decide(requests []request, rowOf []int, found Found, outcomes []outcome) Writes {
+	writes := Writes{Edits: make([]Edit, 0, len(found.Rows)), Receipts: map[ReceiptKey]Receipt{}}
+	tallies := make([]Tally, len(found.Rows))
+	for i, row := range found.Rows {
+		tallies[i] = row.Tally
+	}
+	now, refreshed := l.cfg.Calendar.Now().UnixNano(), l.cfg.Refreshed()
+
+	for i, r := range requests {
+		if o, done := r.settled(found.Receipts); done {
+			outcomes[i] = o
+			continue
+		}
+		before := tallies[rowOf[i]]
+		after, err := r.apply(before)
+		if err != nil {
+			outcomes[i] = outcome{Result: Result{Err: err}}
+			continue
+		}
+		if after.Total != before.Total {
+			after.Reached, after.Prior = l.stamp(max(now, before.Reached+1)), before.CountedAt(refreshed)
+		}
+		tallies[rowOf[i]] = after
+		outcomes[i] = outcome{Result: Result{Key: r.key, Tally: after}}
+		if r.receiptKey != nil {
+			receipt := Receipt{Day: r.key.Day, Arguments: r.arguments}
+			found.Receipts[*r.receiptKey], writes.Receipts[*r.receiptKey] = receipt, receipt
+		}
+	}
+
+	for i, row := range found.Rows {
+		writes.edit(row, tallies[i])
+	}
+	return writes
+}
+
+// settled returns the outcome of a request that must not be applied.
+func (r request) settled(receipts map[ReceiptKey]Receipt) (outcome, bool) {
+	if r.receiptKey != nil {
+		switch receipt, seen := receipts[*r.receiptKey]; {
+		case seen && receipt.Arguments == r.arguments:
+			return outcome{Result: Result{Key: Key{Day: receipt.Day, User: r.key.User}}, retry: true}, true
+		case seen:
+			err := fault.New(fault.Conflict, "uploadId: this user has already sent it with other arguments")
+			return outcome{Result: Result{Err: err}}, true
+		}
+	}
+	return outcome{Result: Result{Err: r.refusal}}, r.refusal != nil
+}
+
+// stamp returns a time no earlier than atLeast and later than every stamp before it,
+// so that ties keep their order within a batch and when the clock steps back.
+func (l *Ledger) stamp(atLeast int64) int64 {
+	for {
+		last := l.lastStamp.Load()
+		if next := max(atLeast, last+1); l.lastStamp.CompareAndSwap(last, next) {
+			return next
+		}
+	}
+}

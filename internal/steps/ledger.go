@@ -1,0 +1,187 @@
+package steps
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"steprank/internal/batch"
+	"steprank/internal/fault"
+)
+
+const (
+	// MaxBatch is the limit on uploads in one call.
+	MaxBatch = 1000
+	// userReach is how many days back a user's own token may upload.
+	userReach = 31
+)
+
+// Sender is who an upload comes from, which decides the days it may be for.
+type Sender int
+
+// The senders, from the least trusted.
+const (
+	// FromUser uploads may go 31 days back.
+	FromUser Sender = iota
+	// FromBackend uploads may go any distance back.
+	FromBackend
+	// fromImport uploads also apply to closed days.
+	fromImport
+)
+
+// Result is the outcome of one upload or correction: the tally just after it, or why it was refused.
+type Result struct {
+	Key
+	Tally Tally
+	Err   error
+}
+
+// Config is what a Ledger needs.
+type Config struct {
+	Store    Store
+	Calendar Calendar
+	// MaxSteps is the limit on a day's total.
+	MaxSteps int
+	// Committers is how many commits may be under way at once.
+	Committers int
+	// Refreshed returns the Unix millisecond of the last refresh.
+	Refreshed func() int64
+	// OnCommit, if set, is told of each successful commit.
+	OnCommit func(writes int, took time.Duration)
+}
+
+// Ledger applies every write to the leaderboard. A method that returns no error has put its write on disk.
+type Ledger struct {
+	cfg       Config
+	queue     *batch.Queue[request, outcome]
+	lastStamp atomic.Int64
+}
+
+// NewLedger returns a ledger that runs until Close.
+func NewLedger(cfg Config) *Ledger {
+	l := &Ledger{cfg: cfg}
+	l.queue = batch.New(cfg.Committers, l.commit)
+	return l
+}
+
+// Close finishes the writes under way and refuses later ones.
+func (l *Ledger) Close() { l.queue.Close() }
+
+// Upload applies uploads in order, in one commit. One that is refused does not stop the others.
+func (l *Ledger) Upload(ctx context.Context, from Sender, uploads []Upload) ([]Result, error) {
+	if len(uploads) > MaxBatch {
+		return nil, fault.New(fault.LimitExceeded, "uploads: more than the limit of %d in a batch", MaxBatch)
+	}
+	now := l.cfg.Calendar.Now()
+	results := make([]Result, len(uploads))
+	requests := make([]request, 0, len(uploads))
+	for i, u := range uploads {
+		if results[i].Err = u.check(l.cfg.MaxSteps); results[i].Err == nil {
+			requests = append(requests, l.request(u, from, now))
+		}
+	}
+	outcomes, err := l.queue.Do(requests)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.answerRetries(ctx, outcomes); err != nil {
+		return nil, err
+	}
+	for i := range results {
+		if results[i].Err == nil {
+			results[i], outcomes = outcomes[0].Result, outcomes[1:]
+		}
+	}
+	return results, nil
+}
+
+// Import is Upload for history: it also applies to closed days. A failed commit is every result's error.
+func (l *Ledger) Import(ctx context.Context, uploads []Upload) []Result {
+	results, err := l.Upload(ctx, fromImport, uploads)
+	if err != nil {
+		results = make([]Result, len(uploads))
+		for i := range results {
+			results[i].Err = err
+		}
+	}
+	return results
+}
+
+// Correct fixes a day's total whatever devices go on to send, or for nil lifts the correction.
+func (l *Ledger) Correct(key Key, total *int) (Tally, error) {
+	if err := CheckID("userId", key.User); err != nil {
+		return Tally{}, err
+	}
+	if total != nil {
+		if err := checkCount("totalCount", *total, l.cfg.MaxSteps); err != nil {
+			return Tally{}, err
+		}
+	}
+	outcomes, err := l.queue.Do([]request{{
+		key:     key,
+		refusal: l.checkDay("day", key.Day, fromImport),
+		apply:   func(t Tally) (Tally, error) { return t.Correct(total), nil },
+	}})
+	if err != nil {
+		return Tally{}, err
+	}
+	return outcomes[0].Tally, outcomes[0].Err
+}
+
+func (l *Ledger) request(u Upload, from Sender, now time.Time) request {
+	day, field := u.day(now, l.cfg.Calendar.Zone)
+	r := request{
+		key:     Key{Day: day, User: u.User},
+		refusal: l.checkDay(field, day, from),
+		apply:   func(t Tally) (Tally, error) { return t.Apply(u, now, l.cfg.MaxSteps) },
+	}
+	if u.UploadID != nil {
+		r.receiptKey, r.arguments = new(u.receiptKey()), u.argumentsHash()
+	}
+	return r
+}
+
+func (l *Ledger) checkDay(field string, day Day, from Sender) error {
+	cal := l.cfg.Calendar
+	today := cal.Today()
+	switch {
+	case day >= today:
+		return cal.CheckBegun(field, day)
+	case day < firstDay:
+		return fault.New(fault.BadInput, "%s: must not be before %s", field, firstDay)
+	case day < cal.Oldest():
+		return fault.New(fault.DayClosed, "%s: %s is older than the %d days that are kept", field, day, cal.KeepDays)
+	case from == fromImport:
+		return nil
+	}
+	if closes := cal.ClosesAt(day); closes != nil && cal.Now().After(*closes) {
+		return fault.New(fault.DayClosed, "%s: uploads for %s closed at %s", field, day, closes.Format(time.RFC3339))
+	}
+	if from == FromUser && day < today-userReach {
+		return fault.New(fault.Forbidden, "%s: %s is more than %d days back, which needs the API key", field, day, userReach)
+	}
+	return nil
+}
+
+// answerRetries gives each retry the present tally of its original day, which its commit may not have read.
+func (l *Ledger) answerRetries(ctx context.Context, outcomes []outcome) error {
+	var keys []Key
+	for _, o := range outcomes {
+		if o.retry {
+			keys = append(keys, o.Key)
+		}
+	}
+	if keys == nil {
+		return nil
+	}
+	tallies, err := l.cfg.Store.Tallies(ctx, keys)
+	if err != nil {
+		return fault.Unanswered(err)
+	}
+	for i := range outcomes {
+		if outcomes[i].retry {
+			outcomes[i].Tally, tallies = tallies[0], tallies[1:]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package steps
+
+import (
+	"slices"
+	"time"
+
+	"steprank/internal/fault"
+)
+
+// MaxSources is the limit on sources per user and day.
+const MaxSources = 16
+
+// Key names one user's day.
+type Key struct {
+	Day  Day
+	User string
+}
+
+// Tally is one user's steps on one day. The zero Tally is a day without uploads.
+type Tally struct {
+	// Total is the highest source's count, or the correction.
+	Total int
+	// Reached is when Total last changed, in Unix nanoseconds. It orders equal totals.
+	Reached int64
+	// Prior is the total under which the day's counts held this user when Total last changed.
+	Prior     int
+	Corrected bool
+	// Banned repeats the user's ban, so that an upload or a standing reads one row.
+	Banned  bool
+	Sources []Source
+}
+
+// Source is one device's count.
+type Source struct {
+	Name  string
+	Count int
+	// MeasuredAt is the time of the newest dated reading, or zero.
+	MeasuredAt time.Time
+}
+
+// Ranked returns the total that the user is ranked by, or 0 for a user without a rank.
+func (t Tally) Ranked() int {
+	if t.Banned {
+		return 0
+	}
+	return t.Total
+}
+
+// CountedAt returns the total under which counts refreshed at the given Unix
+// millisecond hold this user, or 0 if they do not.
+func (t Tally) CountedAt(refreshed int64) int {
+	if t.Reached > refreshed*int64(time.Millisecond) {
+		return t.Prior
+	}
+	return t.Ranked()
+}
+
+// Apply returns the tally after u. A reading older than the source's latest changes nothing.
+func (t Tally) Apply(u Upload, now time.Time, maxSteps int) (Tally, error) {
+	name := DefaultSource
+	if u.Source != nil {
+		name = *u.Source
+	}
+	sources := slices.Clone(t.Sources)
+	i := slices.IndexFunc(sources, func(s Source) bool { return s.Name == name })
+	if i < 0 {
+		if i = len(sources); i == MaxSources {
+			return t, fault.New(fault.LimitExceeded, "source: past the limit of %d sources per user and day", MaxSources)
+		}
+		sources = append(sources, Source{Name: name})
+	}
+
+	s := &sources[i]
+	switch readAt := u.readAt(now); {
+	case u.StepCount != nil:
+		s.Count += *u.StepCount
+		if err := checkCount("stepCount", s.Count, maxSteps); err != nil {
+			return t, err
+		}
+	case readAt.IsZero() || readAt.Equal(s.MeasuredAt):
+		s.Count = max(s.Count, *u.TotalCount)
+	case readAt.After(s.MeasuredAt):
+		s.Count, s.MeasuredAt = *u.TotalCount, readAt
+	}
+
+	t.Sources = sources
+	if !t.Corrected {
+		t.Total = t.highestSource()
+	}
+	return t, nil
+}
+
+// Correct returns the tally with its total fixed, or for nil with the correction lifted.
+func (t Tally) Correct(total *int) Tally {
+	if t.Corrected = total != nil; t.Corrected {
+		t.Total = *total
+	} else {
+		t.Total = t.highestSource()
+	}
+	return t
+}
+
+// Equal reports whether two tallies hold the same.
+func (t Tally) Equal(o Tally) bool {
+	return t.Total == o.Total && t.Reached == o.Reached && t.Prior == o.Prior &&
+		t.Corrected == o.Corrected && t.Banned == o.Banned &&
+		slices.EqualFunc(t.Sources, o.Sources, func(a, b Source) bool {
+			return a.Name == b.Name && a.Count == b.Count && a.MeasuredAt.Equal(b.MeasuredAt)
+		})
+}
+
+func (t Tally) highestSource() int {
+	highest := 0
+	for _, s := range t.Sources {
+		highest = max(highest, s.Count)
+	}
+	return highest
+}

@@ -1,0 +1,56 @@
+package steps
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"steprank/internal/fault"
+)
+
+// Limits on the text that callers supply.
+const (
+	MaxIDBytes    = 256
+	MaxNameLength = 64
+)
+
+// User is what is known of a user apart from steps.
+type User struct {
+	ID string
+	// Name is empty if none is set.
+	Name   string
+	Banned bool
+}
+
+// CheckID refuses a malformed user id or upload id. Ids are compared as bytes. An error names field.
+func CheckID(field, id string) error {
+	if len(id) > MaxIDBytes {
+		return fault.New(fault.LimitExceeded, "%s: longer than the limit of %d bytes", field, MaxIDBytes)
+	}
+	return checkText(field, id)
+}
+
+// checkName refuses a malformed name of a user or a source.
+func checkName(field, name string) error {
+	if utf8.RuneCountInString(name) > MaxNameLength {
+		return fault.New(fault.LimitExceeded, "%s: longer than the limit of %d characters", field, MaxNameLength)
+	}
+	return checkText(field, name)
+}
+
+func checkText(field, text string) error {
+	var problem string
+	switch {
+	case text == "":
+		problem = "must not be empty"
+	case !utf8.ValidString(text):
+		problem = "is not valid UTF-8"
+	case strings.ContainsFunc(text, unicode.IsControl):
+		problem = "must not contain control characters"
+	case strings.TrimSpace(text) != text:
+		problem = "must not begin or end with a space"
+	default:
+		return nil
+	}
+	return fault.New(fault.BadInput, "%s: %s", field, problem)
+}

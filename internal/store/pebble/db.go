@@ -1,0 +1,159 @@
+// Package pebble is the embedded engine: one Pebble database in one folder.
+package pebble
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"steprank/internal/fault"
+)
+
+const (
+	// formatVersion rises when a change to keys or values would mislead an older binary.
+	formatVersion = 1
+	// FormatFile and DataFolder are all that the engine keeps in the data folder.
+	FormatFile = "FORMAT"
+	DataFolder = "db"
+
+	storeName = "the embedded store"
+
+	// Pebble counts its memtables against the cache, so this bounds both.
+	cacheBytes    = 128 << 20
+	memtableBytes = 16 << 20
+	// diskReserve leaves room for the logs, flushes and compactions of writes already taken.
+	diskReserve = 128 << 20
+	diskCheck   = 100 * time.Millisecond
+)
+
+// ErrInUse reports a data folder that another process has open.
+var ErrInUse = errors.New("another steprank process is using it; stop that one first")
+
+// DB is the database that the leaderboard and the SMS log share.
+type DB struct {
+	kv   *pebble.DB
+	lock *pebble.Lock
+	dir  string
+
+	diskCheckedAt atomic.Int64
+	diskFull      atomic.Bool
+}
+
+// Open opens or creates the data folder. It refuses one of a newer format without touching it.
+func Open(dir string, log *slog.Logger) (*DB, error) {
+	if err := checkFormat(dir); err != nil {
+		return nil, err
+	}
+	data := filepath.Join(dir, DataFolder)
+	if err := os.MkdirAll(data, 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := pebble.LockDirectory(data, vfs.Default)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	} else if err != nil {
+		return nil, ErrInUse
+	}
+	kv, err := pebble.Open(data, options(lock, log))
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return &DB{kv: kv, lock: lock, dir: dir}, nil
+}
+
+func options(lock *pebble.Lock, log *slog.Logger) *pebble.Options {
+	o := &pebble.Options{
+		Lock:                  lock,
+		Logger:                logger{log},
+		FormatMajorVersion:    pebble.FormatWALSyncChunks,
+		CacheSize:             cacheBytes,
+		MemTableSize:          memtableBytes,
+		L0CompactionThreshold: 4,
+		L0StopWritesThreshold: 24,
+		// A flush that is behind may hold one more memtable before writes stall.
+		MemTableStopWritesThreshold: 3,
+	}
+	for i := range o.Levels {
+		o.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
+	}
+	return o
+}
+
+// checkFormat reads the folder's format version, and writes it into a new folder.
+func checkFormat(dir string) error {
+	path := filepath.Join(dir, FormatFile)
+	text, err := os.ReadFile(path) //nolint:gosec // the operator names the folder
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		return os.WriteFile(path, fmt.Appendln(nil, formatVersion), 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	switch version, err := strconv.Atoi(strings.TrimSpace(string(text))); {
+	case err != nil:
+		return fmt.Errorf("%s does not hold a format version; is this a steprank data folder?", path)
+	case version > formatVersion:
+		return fmt.Errorf("its format is version %d and this steprank reads up to %d; use a newer steprank", version, formatVersion)
+	}
+	return nil
+}
+
+// Close releases the folder.
+func (db *DB) Close() error { return errors.Join(db.kv.Close(), db.lock.Close()) }
+
+// CheckDisk fails while the disk is too full to take writes.
+func (db *DB) CheckDisk() error {
+	if now := time.Now().UnixNano(); time.Duration(now-db.diskCheckedAt.Load()).Abs() > diskCheck {
+		db.diskCheckedAt.Store(now)
+		usage, err := vfs.Default.GetDiskUsage(db.dir)
+		db.diskFull.Store(err == nil && usage.AvailBytes < diskReserve)
+	}
+	if db.diskFull.Load() {
+		return fault.New(fault.Unavailable, "the disk has less than %d MiB free and the write was not applied", diskReserve>>20)
+	}
+	return nil
+}
+
+// commit puts b on disk. It refuses below the disk reserve, because Pebble cannot survive a failed commit.
+func (db *DB) commit(b *pebble.Batch) error {
+	if err := db.CheckDisk(); err != nil {
+		return err
+	}
+	return db.commitInReserve(b)
+}
+
+// commitInReserve is commit for housekeeping, which is small or frees space.
+func (db *DB) commitInReserve(b *pebble.Batch) error {
+	if err := b.Commit(pebble.Sync); err != nil {
+		return fault.MaybeWritten(storeName, err)
+	}
+	return nil
+}
+
+type logger struct{ log *slog.Logger }
+
+func (l logger) Infof(format string, args ...any) { l.log.Debug(fmt.Sprintf(format, args...)) }
+
+func (l logger) Errorf(format string, args ...any) {
+	l.log.Error("the embedded store reports an error", "error", fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return: Pebble would go on to report the failed write as a success.
+func (l logger) Fatalf(format string, args ...any) {
+	l.log.Error("the embedded store cannot go on", "error", fmt.Sprintf(format, args...))
+	os.Exit(1)
+}
