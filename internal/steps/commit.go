@@ -16,6 +16,7 @@ type request struct {
 	// receiptKey is nil for a write without an upload id.
 	receiptKey *ReceiptKey
 	arguments  uint64
+	reached    int64
 }
 
 type outcome struct {
@@ -85,6 +86,9 @@ func (l *Ledger) decide(requests []request, rowOf []int, found Found, outcomes [
 		}
 		if after.Total != before.Total {
 			after.Reached, after.Prior = l.stamp(max(now, before.Reached+1)), before.CountedAt(refreshed)
+			if r.reached != 0 {
+				after.Reached = max(r.reached, before.Reached+1)
+			}
 		}
 		tallies[rowOf[i]] = after
 		outcomes[i] = outcome{Result: Result{Key: r.key, Tally: after}}

@@ -133,6 +133,7 @@ func (l *Ledger) request(u Upload, from Sender, now time.Time) request {
 	r := request{
 		key:     Key{Day: day, User: u.User},
 		refusal: l.checkDay(field, day, from),
+		reached: u.Reached,
 		apply:   func(t Tally) (Tally, error) { return t.Apply(u, now, l.cfg.MaxSteps) },
 	}
 	if u.UploadID != nil {

@@ -20,6 +20,9 @@ type Upload struct {
 	Source     *string
 	MeasuredAt *time.Time
 	UploadID   *string
+	// Reached, if not 0, stands in for the clock in ordering equal totals. It lets an
+	// import keep its file's order while it writes in another.
+	Reached int64
 }
 
 // ReceiptKey names one upload of one user.

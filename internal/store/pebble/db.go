@@ -65,6 +65,7 @@ func Open(dir string, log *slog.Logger) (*DB, error) {
 	} else if err != nil {
 		return nil, ErrInUse
 	}
+	dropCheckpoint(dir, log)
 	kv, err := pebble.Open(data, options(lock, log))
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
