@@ -1,0 +1,97 @@
+import { Row } from "./row.js";
+
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** Over before the next board arrives. */
+const glideTiming = { duration: 700, easing: "cubic-bezier(0.3, 0, 0.1, 1)" };
+
+/** A section of a ranking table. Rows are moved, never rebuilt, and glide to their new places. */
+export class Rows {
+  #section;
+  #marksRises;
+  /** @type {Map<string, Row>} */
+  #rows = new Map();
+
+  /**
+   * @param {HTMLElement} section
+   * @param {{ marksRises: boolean }} options
+   */
+  constructor(section, { marksRises }) {
+    this.#section = section;
+    this.#marksRises = marksRises;
+  }
+
+  clear() {
+    this.#rows.clear();
+    this.#section.replaceChildren();
+  }
+
+  /**
+   * @param {import("./types.js").Entry[]} entries
+   * @param {import("./row.js").Context} context
+   */
+  show(entries, context) {
+    const previous = this.#rows;
+    const tops = new Map([...previous.values()].map(({ element }) => [element, element.offsetTop]));
+    this.#rows = new Map(entries.map((entry) => [entry.userId, this.#update(entry, context, previous)]));
+    for (const [userId, row] of previous) {
+      if (!this.#rows.has(userId)) row.element.remove();
+    }
+    const elements = [...this.#rows.values()].map((row) => row.element);
+    arrange(this.#section, elements);
+    if (previous.size > 0 && !reducedMotion.matches) glide(elements, tops);
+  }
+
+  /**
+   * @param {import("./types.js").Entry} entry
+   * @param {import("./row.js").Context} context
+   * @param {Map<string, Row>} previous
+   */
+  #update(entry, context, previous) {
+    const row = previous.get(entry.userId) ?? new Row();
+    if (this.#marksRises && previous.size > 0 && entry.rank !== null) {
+      if (row.rank === null) row.showRise();
+      else if (entry.rank < row.rank) row.showRise(row.rank - entry.rank);
+      else if (entry.rank > row.rank) row.hideRise();
+    }
+    row.show(entry, context);
+    return row;
+  }
+}
+
+/**
+ * Puts the rows in order, touching only those that are out of place.
+ * @param {HTMLElement} section
+ * @param {HTMLElement[]} rows
+ */
+function arrange(section, rows) {
+  const focused = document.activeElement;
+  let next = section.firstElementChild;
+  for (const row of rows) {
+    if (row === next) next = row.nextElementSibling;
+    else section.insertBefore(row, next);
+  }
+  // Moving an element takes the focus from it.
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+/**
+ * @param {HTMLElement[]} rows
+ * @param {Map<HTMLElement, number>} tops Where each row was; a new row has no entry.
+ */
+function glide(rows, tops) {
+  // All is measured before anything is animated, so that the page is laid out once.
+  const moves = rows.map((row) => {
+    const shift = (tops.get(row) ?? row.offsetTop + row.offsetHeight) - row.offsetTop;
+    return { row, shift, box: row.getBoundingClientRect() };
+  });
+  for (const { row, shift, box } of moves) {
+    const inSight = box.height > 0 && box.bottom + Math.max(0, shift) > 0 && box.top + Math.min(0, shift) < innerHeight;
+    if (shift === 0 || !inSight) continue;
+    const layer = shift > 0 ? 1 : 0;
+    row.animate(
+      { translate: [`0 ${shift}px`, "0 0"], zIndex: [layer, layer], opacity: [tops.has(row) ? 1 : 0, 1] },
+      glideTiming,
+    );
+  }
+}

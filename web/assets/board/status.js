@@ -1,0 +1,30 @@
+import { wallClock } from "../shared/calendar.js";
+import { byId, setNote, setText } from "../shared/dom.js";
+import { text } from "./text.js";
+
+/**
+ * Says how current the board is and, when there is no table to show, why.
+ * @param {import("./feed.js").Feed} feed
+ * @param {boolean} past Whether the board is of an earlier day.
+ */
+export function showStatus({ state, board, refusal }, past) {
+  const shown = past && state === "live" ? "past" : state;
+  document.body.dataset.state = shown;
+  setText(byId("status"), text.states[shown]);
+
+  const pause = byId("pause");
+  pause.hidden = state === "refused";
+  pause.dataset.icon = state === "paused" ? "play" : "pause";
+  pause.ariaLabel = pause.title = state === "paused" ? text.resume : text.pause;
+
+  const held = board && (state === "paused" || state === "reconnecting" || state === "stale");
+  setNote(byId("held"), held ? text.held[state](wallClock(board.refreshedAt, board.timezone).slice(11)) : "");
+
+  const empty = board?.top.length === 0;
+  byId("skeleton").hidden = Boolean(board || refusal);
+  byId("scroller").hidden = !board || empty;
+  byId("notice").hidden = !empty && !refusal;
+  byId("notice-sign-in").hidden = !refusal?.denied;
+  setText(byId("notice-title"), refusal ? (refusal.denied ? text.denied : text.refused) : past ? text.emptyPast : text.empty);
+  setText(byId("notice-detail"), refusal?.message ?? (past ? "" : text.emptyHint));
+}

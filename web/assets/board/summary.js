@@ -1,0 +1,48 @@
+import { addDays } from "../shared/calendar.js";
+import { byId, setText } from "../shared/dom.js";
+import { compact, duration, fullDay, longDay, number, weekday } from "../shared/format.js";
+import { text } from "./text.js";
+
+/** @typedef {import("./types.js").Board} Board */
+
+/** A total with more digits than this no longer fits a phone's tile. */
+const longestExactTotal = 999_999_999;
+
+/**
+ * Shows which day this is, and its figures.
+ * @param {Board | undefined} board
+ * @param {string} today
+ */
+export function showSummary(board, today) {
+  const names = board && { [today]: text.today, [addDays(today, -1)]: text.yesterday };
+  const name = board && names?.[board.day];
+  setText(byId("day-name"), board ? (name ?? weekday(board.day)) : text.title);
+  setText(byId("day-date"), board ? `${(name ? fullDay : longDay)(board.day)} · ${board.timezone}` : "");
+  setText(byId("walkers"), board ? number(board.userCount) : "–");
+  setText(byId("total-steps"), board ? (board.totalSteps > longestExactTotal ? compact : number)(board.totalSteps) : "–");
+  byId("total-steps").title = board ? number(board.totalSteps) : "";
+  // Whoever reached the threshold first keeps the place, so it takes one step more.
+  setText(byId("entry"), board ? number(board.threshold + 1) : "–");
+}
+
+/**
+ * Counts down to the day's end and then, if late uploads have a limit, to that.
+ * @param {Board | undefined} board
+ * @param {number} now
+ */
+export function showCountdown(board, now) {
+  const [label, value] = board ? countdown(board, now) : [text.resetsIn, "–"];
+  setText(byId("countdown-label"), label);
+  setText(byId("countdown"), value);
+}
+
+/**
+ * @param {Board} board
+ * @param {number} now
+ */
+function countdown({ resetsAt, closesAt }, now) {
+  if (now < Date.parse(resetsAt)) return [text.resetsIn, duration(Date.parse(resetsAt) - now)];
+  if (closesAt === null) return [text.thisDay, text.ended];
+  if (now < Date.parse(closesAt)) return [text.finalIn, duration(Date.parse(closesAt) - now)];
+  return [text.thisDay, text.final];
+}

@@ -1,0 +1,35 @@
+/**
+ * @typedef {object} Entry
+ * @property {number | null} rank Null only in the pinned row of a walker who is not ranked.
+ * @property {string} userId
+ * @property {string | null} name
+ * @property {number} totalCount
+ *
+ * @typedef {object} Board
+ * @property {string} day
+ * @property {string} timezone
+ * @property {string} resetsAt
+ * @property {string | null} closesAt
+ * @property {number} version
+ * @property {string} refreshedAt
+ * @property {number} userCount
+ * @property {number} totalSteps
+ * @property {number} threshold
+ * @property {Entry[]} top
+ * @property {{ from: number, to: number | null, userCount: number }[]} spread
+ *
+ * @typedef {object} Standing
+ * @property {string} day
+ * @property {number} totalCount
+ * @property {number | null} rank
+ * @property {number | null} topPercent
+ * @property {number | null} stepsToNextRank
+ * @property {{ source: string, totalCount: number }[]} sources
+ *
+ * @typedef {object} Walker
+ * @property {{ id: string, name: string | null, banned: boolean }} user
+ * @property {Standing} standing
+ * @property {Entry[]} neighbours
+ * @property {{ day: string, totalCount: number }[]} history
+ */
+export {};

@@ -1,0 +1,38 @@
+import { locale } from "./language.js";
+
+export const number = new Intl.NumberFormat(locale).format;
+export const compact = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 3 }).format;
+
+/** Rounds up, so that the best of millions is never in the "top 0%". */
+export const percent = new Intl.NumberFormat(locale, {
+  style: "unit",
+  unit: "percent",
+  maximumSignificantDigits: 2,
+  roundingMode: "ceil",
+}).format;
+
+export const fullDay = dayFormat({ dateStyle: "full" });
+export const weekday = dayFormat({ weekday: "long" });
+export const longDay = dayFormat({ dateStyle: "long" });
+export const shortDay = dayFormat({ month: "short", day: "numeric" });
+export const shortMonth = dayFormat({ year: "numeric", month: "short" });
+
+/**
+ * A calendar day has no zone; reading and writing it as UTC keeps it from shifting.
+ * @param {Intl.DateTimeFormatOptions} options
+ */
+function dayFormat(options) {
+  const { format } = new Intl.DateTimeFormat(locale, { ...options, timeZone: "UTC" });
+  return (/** @type {string} */ day) => format(Date.parse(day));
+}
+
+/**
+ * Hours, minutes and seconds, as 07:05:09.
+ * @param {number} milliseconds
+ */
+export function duration(milliseconds) {
+  const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
+  return [seconds / 3600, (seconds / 60) % 60, seconds % 60]
+    .map((part) => String(Math.floor(part)).padStart(2, "0"))
+    .join(":");
+}
