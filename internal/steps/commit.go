@@ -15,7 +15,7 @@ type request struct {
 	refusal error
 	// receiptKey is nil for a write without an upload id.
 	receiptKey *ReceiptKey
-	arguments  uint64
+	arguments  int64
 	reached    int64
 }
 

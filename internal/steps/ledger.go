@@ -67,10 +67,18 @@ func NewLedger(cfg Config) *Ledger {
 // Close finishes the writes under way and refuses later ones.
 func (l *Ledger) Close() { l.queue.Close() }
 
+// CheckBatchSize refuses more uploads than one call may have.
+func CheckBatchSize(n int) error {
+	if n > MaxBatch {
+		return fault.New(fault.LimitExceeded, "uploads: more than the limit of %d in a batch", MaxBatch)
+	}
+	return nil
+}
+
 // Upload applies uploads in order, in one commit. One that is refused does not stop the others.
 func (l *Ledger) Upload(ctx context.Context, from Sender, uploads []Upload) ([]Result, error) {
-	if len(uploads) > MaxBatch {
-		return nil, fault.New(fault.LimitExceeded, "uploads: more than the limit of %d in a batch", MaxBatch)
+	if err := CheckBatchSize(len(uploads)); err != nil {
+		return nil, err
 	}
 	now := l.cfg.Calendar.Now()
 	results := make([]Result, len(uploads))
@@ -108,13 +116,13 @@ func (l *Ledger) Import(ctx context.Context, uploads []Upload) []Result {
 }
 
 // Correct fixes a day's total whatever devices go on to send, or for nil lifts the correction.
-func (l *Ledger) Correct(key Key, total *int) (Tally, error) {
+func (l *Ledger) Correct(key Key, total *int) Result {
 	if err := CheckID("userId", key.User); err != nil {
-		return Tally{}, err
+		return Result{Err: err}
 	}
 	if total != nil {
 		if err := checkCount("totalCount", *total, l.cfg.MaxSteps); err != nil {
-			return Tally{}, err
+			return Result{Err: err}
 		}
 	}
 	outcomes, err := l.queue.Do([]request{{
@@ -123,9 +131,9 @@ func (l *Ledger) Correct(key Key, total *int) (Tally, error) {
 		apply:   func(t Tally) (Tally, error) { return t.Correct(total), nil },
 	}})
 	if err != nil {
-		return Tally{}, err
+		return Result{Err: err}
 	}
-	return outcomes[0].Tally, outcomes[0].Err
+	return outcomes[0].Result
 }
 
 func (l *Ledger) request(u Upload, from Sender, now time.Time) request {

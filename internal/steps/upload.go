@@ -36,7 +36,7 @@ type ReceiptKey struct {
 type Receipt struct {
 	Day Day
 	// Arguments is a hash of the upload as it was sent.
-	Arguments uint64
+	Arguments int64
 }
 
 // ReceiptLife is the least time for which a receipt is kept.
@@ -109,7 +109,7 @@ func (u Upload) receiptKey() ReceiptKey {
 }
 
 // argumentsHash is stored in receipts, so its layout is part of the storage format.
-func (u Upload) argumentsHash() uint64 {
+func (u Upload) argumentsHash() int64 {
 	field, count := u.count()
 	b := binary.AppendVarint(append(make([]byte, 0, 96), field[0]), int64(count))
 	if u.Day != nil {
@@ -122,5 +122,5 @@ func (u Upload) argumentsHash() uint64 {
 		b = append(append(b, 's'), *u.Source...)
 	}
 	sum := sha256.Sum256(b)
-	return binary.BigEndian.Uint64(sum[:])
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1) //nolint:gosec // 63 bits
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -47,7 +48,7 @@ type DB struct {
 	dir  string
 
 	diskCheckedAt atomic.Int64
-	diskFull      atomic.Bool
+	diskFree      atomic.Uint64
 }
 
 // Open opens or creates the data folder. It refuses one of a newer format without touching it.
@@ -70,7 +71,9 @@ func Open(dir string, log *slog.Logger) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return &DB{kv: kv, lock: lock, dir: dir}, nil
+	db := &DB{kv: kv, lock: lock, dir: dir}
+	db.diskFree.Store(math.MaxUint64)
+	return db, nil
 }
 
 func options(lock *pebble.Lock, log *slog.Logger) *pebble.Options {
@@ -117,28 +120,31 @@ func checkFormat(dir string) error {
 func (db *DB) Close() error { return errors.Join(db.kv.Close(), db.lock.Close()) }
 
 // CheckDisk fails while the disk is too full to take writes.
-func (db *DB) CheckDisk() error {
+func (db *DB) CheckDisk() error { return db.checkFree(diskReserve) }
+
+func (db *DB) checkFree(reserve uint64) error {
 	if now := time.Now().UnixNano(); time.Duration(now-db.diskCheckedAt.Load()).Abs() > diskCheck {
 		db.diskCheckedAt.Store(now)
-		usage, err := vfs.Default.GetDiskUsage(db.dir)
-		db.diskFull.Store(err == nil && usage.AvailBytes < diskReserve)
+		if usage, err := vfs.Default.GetDiskUsage(db.dir); err == nil {
+			db.diskFree.Store(usage.AvailBytes)
+		}
 	}
-	if db.diskFull.Load() {
-		return fault.New(fault.Unavailable, "the disk has less than %d MiB free and the write was not applied", diskReserve>>20)
+	if db.diskFree.Load() < reserve {
+		return fault.New(fault.Unavailable, "the disk has less than %d MiB free and the write was not applied", reserve>>20)
 	}
 	return nil
 }
 
 // commit puts b on disk. It refuses below the disk reserve, because Pebble cannot survive a failed commit.
-func (db *DB) commit(b *pebble.Batch) error {
-	if err := db.CheckDisk(); err != nil {
-		return err
-	}
-	return db.commitInReserve(b)
-}
+func (db *DB) commit(b *pebble.Batch) error { return db.commitAbove(diskReserve, b) }
 
 // commitInReserve is commit for housekeeping, which is small or frees space.
-func (db *DB) commitInReserve(b *pebble.Batch) error {
+func (db *DB) commitInReserve(b *pebble.Batch) error { return db.commitAbove(diskReserve/8, b) }
+
+func (db *DB) commitAbove(reserve uint64, b *pebble.Batch) error {
+	if err := db.checkFree(reserve); err != nil {
+		return err
+	}
 	if err := b.Commit(pebble.Sync); err != nil {
 		return fault.MaybeWritten(storeName, err)
 	}

@@ -1,0 +1,43 @@
+schema:
+  - graph/*.graphqls
+
+exec:
+  package: generated
+  layout: follow-schema
+  dir: graph/generated
+
+model:
+  package: generated
+  filename: graph/generated/models.go
+
+omit_slice_element_pointers: true
+omit_root_models: true
+skip_mod_tidy: true
+skip_validation: true
+
+# Arguments take the first model of a scalar. Dates and times arrive as text and are parsed by the
+# resolvers, so that one bad item of a batch does not fail the others.
+models:
+  ID:
+    model: [steprank/graph/scalar.ID]
+  Int:
+    model: [steprank/graph/scalar.Int]
+  Int64:
+    model: [github.com/99designs/gqlgen/graphql.Int64, github.com/99designs/gqlgen/graphql.Int]
+  Date:
+    model: [github.com/99designs/gqlgen/graphql.String, steprank/graph/scalar.Day]
+  Time:
+    model: [github.com/99designs/gqlgen/graphql.String, github.com/99designs/gqlgen/graphql.Time]
+
+  Board:
+    model: steprank/graph/model.Board
+  GroupRanking:
+    model: steprank/graph/model.GroupRanking
+  RankEntry:
+    model: steprank/internal/ranking.Row
+  SourceCount:
+    model: steprank/graph/model.SourceCount
+  Standing:
+    model: steprank/graph/model.Standing
+  StepRange:
+    model: steprank/internal/ranking.StepRange

@@ -1,0 +1,108 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"steprank/graph/generated"
+	"steprank/graph/model"
+	"steprank/internal/auth"
+	"steprank/internal/steps"
+)
+
+func (r mutation) UploadSteps(ctx context.Context, userID string, stepCount, totalCount *int, day, source, measuredAt, uploadID *string) (*model.Standing, error) {
+	upload, err := r.upload(generated.StepUpload{
+		UserID: userID, StepCount: stepCount, TotalCount: totalCount,
+		Day: day, Source: source, MeasuredAt: measuredAt, UploadID: uploadID,
+	})
+	if err != nil {
+		return nil, err
+	}
+	results, err := r.Ledger.Upload(ctx, sender(ctx), []steps.Upload{upload})
+	if err != nil {
+		return nil, err
+	}
+	return r.place(ctx, results[0])
+}
+
+func (r mutation) UploadStepsBatch(ctx context.Context, items []generated.StepUpload) ([]generated.UploadResult, error) {
+	if err := steps.CheckBatchSize(len(items)); err != nil {
+		return nil, err
+	}
+	answers := make([]generated.UploadResult, len(items))
+	uploads := make([]steps.Upload, 0, len(items))
+	for i, item := range items {
+		if upload, err := r.upload(item); err != nil {
+			answers[i].Error = itemError(err)
+		} else {
+			uploads = append(uploads, upload)
+		}
+	}
+	results, err := r.Ledger.Upload(ctx, sender(ctx), uploads)
+	if err != nil {
+		return nil, err
+	}
+	for i := range answers {
+		if answers[i].Error != nil {
+			continue
+		}
+		if answers[i].Standing, err = r.place(ctx, results[0]); err != nil {
+			answers[i].Error = itemError(err)
+		}
+		results = results[1:]
+	}
+	return answers, nil
+}
+
+func (r mutation) CorrectSteps(ctx context.Context, userID string, dayText *string, totalCount *int) (*model.Standing, error) {
+	day, err := r.day(dayText)
+	if err != nil {
+		return nil, err
+	}
+	return r.place(ctx, r.Ledger.Correct(steps.Key{Day: day, User: userID}, totalCount))
+}
+
+func (r mutation) SetUserName(ctx context.Context, userID string, name *string) (*generated.User, error) {
+	return user(r.Ledger.SetName(ctx, userID, name))
+}
+
+func (r mutation) SetUserBanned(ctx context.Context, userID string, banned bool) (*generated.User, error) {
+	return user(r.Ledger.SetBanned(ctx, userID, banned))
+}
+
+func (r mutation) EraseUser(ctx context.Context, userID string) (bool, error) {
+	return r.Ledger.Erase(ctx, userID)
+}
+
+func (r mutation) upload(in generated.StepUpload) (steps.Upload, error) {
+	day, dayErr := optional("day", in.Day, steps.ParseDay)
+	measuredAt, timeErr := optional("measuredAt", in.MeasuredAt, r.instant)
+	return steps.Upload{
+		User: in.UserID, StepCount: in.StepCount, TotalCount: in.TotalCount,
+		Day: day, Source: in.Source, MeasuredAt: measuredAt, UploadID: in.UploadID,
+	}, cmp.Or(dayErr, timeErr)
+}
+
+func (r *Resolver) instant(field, text string) (time.Time, error) {
+	t, _, err := r.Calendar.ParseTime(field, text)
+	return t, err
+}
+
+func (r mutation) place(ctx context.Context, result steps.Result) (*model.Standing, error) {
+	if result.Err != nil {
+		return nil, result.Err
+	}
+	s, err := r.Leaderboard.Place(ctx, result.Key, result.Tally)
+	if err != nil {
+		return nil, err
+	}
+	return standing(s), nil
+}
+
+func sender(ctx context.Context) steps.Sender {
+	if auth.From(ctx).IsAdmin() {
+		return steps.FromBackend
+	}
+	return steps.FromUser
+}

@@ -1,0 +1,56 @@
+package pebble
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"steprank/internal/ranking"
+	"steprank/internal/steps"
+)
+
+// Page implements ranking.Index.
+func (t *Totals) Page(_ context.Context, day steps.Day, atMost, skip, limit int) ([]ranking.Entry, error) {
+	entries := make([]ranking.Entry, 0, limit)
+	err := iterate(t.db.kv, totalPrefix(day, atMost), dayPrefix(prefixOrder, day+1), func(it *pebble.Iterator) error {
+		ok := it.First()
+		for ; ok && skip > 0; skip-- {
+			ok = it.Next()
+		}
+		for ; ok && len(entries) < limit; ok = it.Next() {
+			entries = append(entries, entryOfKey(it.Key()))
+		}
+		return nil
+	})
+	return entries, err
+}
+
+// Around implements ranking.Index.
+func (t *Totals) Around(_ context.Context, e ranking.Entry, before, after int) (ranking.Neighbours, error) {
+	near := ranking.Neighbours{Before: make([]ranking.Entry, 0, before), After: make([]ranking.Entry, 0, after)}
+	self := orderKey(e.Key, e.Total, e.Reached)
+	err := iterate(t.db.kv, dayPrefix(prefixOrder, e.Day), dayPrefix(prefixOrder, e.Day+1), func(it *pebble.Iterator) error {
+		ok := it.SeekGE(self[:totalPrefixSize])
+		for ; ok && bytes.Compare(it.Key(), self) < 0; ok = it.Next() {
+			near.Ties++
+		}
+		if ok && bytes.Equal(it.Key(), self) {
+			ok = it.Next()
+		}
+		for ; ok && len(near.After) < after; ok = it.Next() {
+			near.After = append(near.After, entryOfKey(it.Key()))
+		}
+		// A seek would clear the error.
+		if it.Error() != nil {
+			return nil
+		}
+		for ok = it.SeekLT(self); ok && len(near.Before) < before; ok = it.Prev() {
+			near.Before = append(near.Before, entryOfKey(it.Key()))
+		}
+		return nil
+	})
+	slices.Reverse(near.Before)
+	return near, err
+}

@@ -1,0 +1,75 @@
+package pebble
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"steprank/internal/ranking"
+	"steprank/internal/steps"
+)
+
+// Zone returns the name of the time zone that the stored days belong to. In a new store that becomes first.
+func (t *Totals) Zone(ctx context.Context, first string) (zone string, err error) {
+	found, err := lookUp(t.db.kv, []byte{prefixZone}, func(value []byte) error {
+		zone = string(value)
+		return nil
+	})
+	if err != nil || found {
+		return zone, err
+	}
+	return first, t.SetZone(ctx, first)
+}
+
+// SetZone changes the stored time zone.
+func (t *Totals) SetZone(_ context.Context, zone string) error {
+	return t.writeWith(t.db.commitInReserve, func(b *pebble.Batch) error { return b.Set([]byte{prefixZone}, []byte(zone), nil) })
+}
+
+// Sweep deletes expired receipts, and everything about the days before oldest.
+func (t *Totals) Sweep(_ context.Context, oldest steps.Day) error {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	keepFrom := map[byte]steps.Day{prefixReceipt: receiptPeriod(t.now()) - 1, prefixTally: oldest, prefixOrder: oldest, prefixCounts: oldest}
+	return t.writeWith(t.db.commitInReserve, func(b *pebble.Batch) error {
+		for prefix, first := range keepFrom {
+			days, err := storedDays(t.db.kv, prefix)
+			if err == nil && len(days) > 0 && days[0] < first {
+				err = b.DeleteRange(dayPrefix(prefix, days[0]), dayPrefix(prefix, first), nil)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Days implements ranking.Auditor.
+func (t *Totals) Days(context.Context) ([]steps.Day, error) {
+	withTallies, err1 := storedDays(t.db.kv, prefixTally)
+	withCounts, err2 := storedDays(t.db.kv, prefixCounts)
+	return slices.Compact(slices.Sorted(slices.Values(append(withTallies, withCounts...)))), errors.Join(err1, err2)
+}
+
+// Audit implements ranking.Auditor.
+func (t *Totals) Audit(ctx context.Context, day steps.Day) (a ranking.Audit, err error) {
+	view := t.db.kv.NewSnapshot()
+	defer func() { err = errors.Join(err, view.Close()) }()
+	if _, a.Blocks, err = readCounts(view, []steps.Day{day}, 0); err != nil {
+		return a, err
+	}
+	if a.Pending, err = readChanges(view, 0, math.MaxInt); err != nil {
+		return a, err
+	}
+	a.Recount = map[int]int{}
+	return a, scanTallies(ctx, view, day, day, func(_ steps.Key, tally steps.Tally) error {
+		if total := tally.Ranked(); total > 0 {
+			a.Recount[total]++
+		}
+		return nil
+	})
+}
