@@ -1,0 +1,133 @@
+package mongo
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"steprank/internal/smslog"
+)
+
+// smsTimeout bounds each command. The driver has no limit of its own.
+const smsTimeout = 30 * time.Second
+
+// smsSession runs commands in one snapshot or one transaction.
+type smsSession struct {
+	database *mongo.Database
+	session  *mongo.Session
+}
+
+// smsFailure marks an error as the driver's, as it passes through the log's own code.
+type smsFailure struct{ error }
+
+func (f smsFailure) Unwrap() error { return f.error }
+
+func (s smsSession) run(ctx context.Context, command func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, smsTimeout)
+	defer cancel()
+	if err := command(mongo.NewSessionContext(ctx, s.session)); err != nil {
+		return smsFailure{err}
+	}
+	return nil
+}
+
+func smsFind[T any](ctx context.Context, s smsSession, collection string, filter bson.M, o *options.FindOptionsBuilder) (found []T, err error) {
+	err = s.run(ctx, func(ctx context.Context) error {
+		// Without this the first reply stops at 101 documents.
+		cursor, err := s.database.Collection(collection).Find(ctx, filter, o.SetBatchSize(math.MaxInt32))
+		if err != nil {
+			return err
+		}
+		return cursor.All(ctx, &found)
+	})
+	return found, err
+}
+
+func firstOf(limit int) *options.FindOptionsBuilder { return options.Find().SetLimit(int64(limit)) }
+
+func (s smsSession) Blocks(ctx context.Context, names []string) (map[string][]byte, error) {
+	return s.blocks(ctx, idIn(append([]string{}, names...)))
+}
+
+func (s smsSession) BlocksUnder(ctx context.Context, prefix string) (map[string][]byte, error) {
+	return s.blocks(ctx, idUnder(prefix))
+}
+
+func (s smsSession) blocks(ctx context.Context, filter bson.M) (map[string][]byte, error) {
+	records, err := smsFind[smsRecord](ctx, s, smsCounts, filter, options.Find())
+	blocks := make(map[string][]byte, len(records))
+	for _, r := range records {
+		blocks[r.Name] = r.Data
+	}
+	return blocks, err
+}
+
+func (s smsSession) Entries(ctx context.Context, idents []smslog.Ident) (map[smslog.Ident]smslog.Entry, error) {
+	return s.entries(ctx, idIn(append([]smslog.Ident{}, idents...)), options.Find())
+}
+
+func (s smsSession) EntriesUnder(ctx context.Context, prefix smslog.Ident, limit int) (map[smslog.Ident]smslog.Entry, error) {
+	return s.entries(ctx, idUnder(string(prefix)), firstOf(limit))
+}
+
+func (s smsSession) entries(ctx context.Context, filter bson.M, o *options.FindOptionsBuilder) (map[smslog.Ident]smslog.Entry, error) {
+	records, err := smsFind[smsRecord](ctx, s, smsDirectory, filter, o)
+	entries := make(map[smslog.Ident]smslog.Entry, len(records))
+	for _, r := range records {
+		if entries[smslog.Ident(r.Name)], err = smslog.DecodeEntry(r.Data); err != nil {
+			break
+		}
+	}
+	return entries, err
+}
+
+func (s smsSession) WaitingEntries(ctx context.Context, until time.Time, limit int) ([]smslog.Ident, error) {
+	return smsIDs[smslog.Ident](ctx, s, smsDirectory, bson.M{"waitingSince": bson.M{"$lte": until}}, firstOf(limit))
+}
+
+func (s smsSession) Messages(ctx context.Context, shelf smslog.Shelf, positions []smslog.Pos) ([]smslog.Message, error) {
+	return s.messages(ctx, shelf, idIn(append([]smslog.Pos{}, positions...)), options.Find())
+}
+
+func (s smsSession) Scan(ctx context.Context, shelf smslog.Shelf, from smslog.Pos, limit int) ([]smslog.Message, error) {
+	return s.messages(ctx, shelf, bson.M{"_id": bson.M{"$gte": from}}, firstOf(limit).SetSort(bson.M{"_id": 1}))
+}
+
+func (s smsSession) messages(ctx context.Context, shelf smslog.Shelf, filter bson.M, o *options.FindOptionsBuilder) ([]smslog.Message, error) {
+	documents, err := smsFind[smsMessage](ctx, s, smsCollection(shelf), filter, o)
+	messages := make([]smslog.Message, len(documents))
+	for i := 0; i < len(documents) && err == nil; i++ {
+		messages[i], err = documents[i].message(shelf)
+	}
+	return messages, err
+}
+
+func (s smsSession) Find(ctx context.Context, shelf smslog.Shelf, l smslog.Lookup) ([]smslog.Pos, error) {
+	direction := 1
+	if l.Reverse {
+		direction = -1
+	}
+	filter := bson.M{smsIndexField(l.Index): l.Value, "_id": bson.M{"$gte": l.Span.From, "$lt": l.Span.To}}
+	o := firstOf(l.Limit).SetSort(bson.M{"_id": direction}).SetHint(smsIndexOrder(l.Index))
+	return smsIDs[smslog.Pos](ctx, s, smsCollection(shelf), filter, o)
+}
+
+func (s smsSession) Overdue(ctx context.Context, month smslog.Month, until time.Time, limit int) ([]smslog.Pos, error) {
+	pending := smsCollection(smslog.Shelf{Month: month, Log: smslog.PendingLog})
+	return smsIDs[smslog.Pos](ctx, s, pending, bson.M{"recordedAt": bson.M{"$lte": until}}, firstOf(limit))
+}
+
+func smsIDs[T any](ctx context.Context, s smsSession, collection string, filter bson.M, o *options.FindOptionsBuilder) ([]T, error) {
+	documents, err := smsFind[struct {
+		ID T `bson:"_id"`
+	}](ctx, s, collection, filter, o.SetProjection(bson.M{"_id": 1}))
+	ids := make([]T, len(documents))
+	for i, d := range documents {
+		ids[i] = d.ID
+	}
+	return ids, err
+}
