@@ -24,10 +24,15 @@ models:
     model: [steprank/graph/scalar.Int]
   Int64:
     model: [github.com/99designs/gqlgen/graphql.Int64, github.com/99designs/gqlgen/graphql.Int]
+  Map:
+    model: [steprank/graph/scalar.Object]
   Date:
     model: [github.com/99designs/gqlgen/graphql.String, steprank/graph/scalar.Day]
   Time:
     model: [github.com/99designs/gqlgen/graphql.String, github.com/99designs/gqlgen/graphql.Time]
+
+  SmsDelivery:
+    model: [github.com/99designs/gqlgen/graphql.String]
 
   Board:
     model: steprank/graph/model.Board
@@ -35,6 +40,8 @@ models:
     model: steprank/graph/model.GroupRanking
   RankEntry:
     model: steprank/internal/ranking.Row
+  SmsMessage:
+    model: steprank/graph/model.SmsMessage
   SourceCount:
     model: steprank/graph/model.SourceCount
   Standing:

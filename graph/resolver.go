@@ -8,6 +8,7 @@ import (
 	"steprank/graph/generated"
 	"steprank/internal/fault"
 	"steprank/internal/ranking"
+	"steprank/internal/smslog"
 	"steprank/internal/steps"
 )
 
@@ -16,6 +17,7 @@ type Resolver struct {
 	Calendar    steps.Calendar
 	Ledger      *steps.Ledger
 	Leaderboard *ranking.Leaderboard
+	SMS         *smslog.Log
 }
 
 type (

@@ -3,13 +3,85 @@
 package generated
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"steprank/graph/model"
+	"strconv"
 )
 
 // Why one item of a batch was refused. `code` is one of the codes that top-level errors use.
 type ItemError struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+}
+
+type SmsDayCount struct {
+	Day      string `json:"day"`
+	Delivery string `json:"delivery"`
+	Count    int64  `json:"count"`
+}
+
+// A null or blank field matches every message. The others must all match.
+type SmsFilter struct {
+	Phone      *string `json:"phone,omitempty"`
+	BatchNum   *string `json:"batchNum,omitempty"`
+	LoginName  *string `json:"loginName,omitempty"`
+	SmswayID   *string `json:"smswayId,omitempty"`
+	Type       *string `json:"type,omitempty"`
+	SmsType    *string `json:"smsType,omitempty"`
+	State      *string `json:"state,omitempty"`
+	SentStatus *string `json:"sentStatus,omitempty"`
+	// Any of these.
+	Delivery []string `json:"delivery,omitempty"`
+	// Match `state` or `sentStatus` rather than both, to find what failed at either stage.
+	EitherStatus bool `json:"eitherStatus"`
+}
+
+type SmsInput struct {
+	// The provider's id, or your own. One id may cover many recipients.
+	MessageID string  `json:"messageId"`
+	Phone     string  `json:"phone"`
+	Content   *string `json:"content,omitempty"`
+	// Defaults to now.
+	CreateTime *string `json:"createTime,omitempty"`
+	BatchNum   *string `json:"batchNum,omitempty"`
+	LoginName  *string `json:"loginName,omitempty"`
+	// The channel that carried it.
+	SmswayID *string `json:"smswayId,omitempty"`
+	// With `smsType`, the sender's own two categories, such as single or bulk, and code or advert.
+	Type    *string `json:"type,omitempty"`
+	SmsType *string `json:"smsType,omitempty"`
+	// The sender's own code for how submission went.
+	State *string `json:"state,omitempty"`
+	// A result known already, such as FAILED for a refused submission: the message skips the pending log.
+	Delivery *string `json:"delivery,omitempty"`
+	// Any other columns worth keeping.
+	Extra *string `json:"extra,omitempty"`
+}
+
+type SmsPage struct {
+	Total    int64              `json:"total"`
+	Messages []model.SmsMessage `json:"messages"`
+	// Null on the last page.
+	NextCursor *string `json:"nextCursor,omitempty"`
+}
+
+type SmsReportInput struct {
+	MessageID string `json:"messageId"`
+	Phone     string `json:"phone"`
+	// The provider's status as it came, such as DELIVRD or undelivered.
+	SentStatus string `json:"sentStatus"`
+	// What `sentStatus` means. If left out, worked out from SMPP and Twilio words and `--sms-status`.
+	Delivery *string `json:"delivery,omitempty"`
+	// Defaults to now. Of two final reports, the later stands.
+	ReportTime *string `json:"reportTime,omitempty"`
+}
+
+// Exactly one field is set.
+type SmsResult struct {
+	Outcome *SmsOutcome `json:"outcome,omitempty"`
+	Error   *ItemError  `json:"error,omitempty"`
 }
 
 // The arguments of `uploadSteps`.
@@ -33,4 +105,120 @@ type User struct {
 	ID     string  `json:"id"`
 	Name   *string `json:"name,omitempty"`
 	Banned bool    `json:"banned"`
+}
+
+type SmsLogType string
+
+const (
+	// Waiting for a final report.
+	SmsLogTypePending SmsLogType = "PENDING"
+	// Reported on, or given up on.
+	SmsLogTypeFull SmsLogType = "FULL"
+)
+
+var AllSmsLogType = []SmsLogType{
+	SmsLogTypePending,
+	SmsLogTypeFull,
+}
+
+func (e SmsLogType) IsValid() bool {
+	switch e {
+	case SmsLogTypePending, SmsLogTypeFull:
+		return true
+	}
+	return false
+}
+
+func (e SmsLogType) String() string {
+	return string(e)
+}
+
+func (e *SmsLogType) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SmsLogType(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SmsLogType", str)
+	}
+	return nil
+}
+
+func (e SmsLogType) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *SmsLogType) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e SmsLogType) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+type SmsOutcome string
+
+const (
+	SmsOutcomeStored SmsOutcome = "STORED"
+	// A repeat, or a report that an earlier result outranks.
+	SmsOutcomeUnchanged SmsOutcome = "UNCHANGED"
+	// A report for a message that is not recorded yet.
+	SmsOutcomeAwaitingMessage SmsOutcome = "AWAITING_MESSAGE"
+)
+
+var AllSmsOutcome = []SmsOutcome{
+	SmsOutcomeStored,
+	SmsOutcomeUnchanged,
+	SmsOutcomeAwaitingMessage,
+}
+
+func (e SmsOutcome) IsValid() bool {
+	switch e {
+	case SmsOutcomeStored, SmsOutcomeUnchanged, SmsOutcomeAwaitingMessage:
+		return true
+	}
+	return false
+}
+
+func (e SmsOutcome) String() string {
+	return string(e)
+}
+
+func (e *SmsOutcome) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SmsOutcome(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SmsOutcome", str)
+	}
+	return nil
+}
+
+func (e SmsOutcome) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *SmsOutcome) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e SmsOutcome) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }

@@ -60,6 +60,8 @@ type ComplexityRoot struct {
 	Mutation struct {
 		CorrectSteps     func(childComplexity int, userID string, day *string, totalCount *int) int
 		EraseUser        func(childComplexity int, userID string) int
+		RecordSms        func(childComplexity int, messages []SmsInput) int
+		ReportSms        func(childComplexity int, reports []SmsReportInput) int
 		SetUserBanned    func(childComplexity int, userID string, banned bool) int
 		SetUserName      func(childComplexity int, userID string, name *string) int
 		UploadSteps      func(childComplexity int, userID string, stepCount *int, totalCount *int, day *string, source *string, measuredAt *string, uploadID *string) int
@@ -67,13 +69,16 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
-		Board      func(childComplexity int, day *string) int
-		History    func(childComplexity int, userID string, from string, to string) int
-		RankAll    func(childComplexity int, begin int, pageSize int, day *string) int
-		RankAmong  func(childComplexity int, userIds []string, from *string, to *string) int
-		RankAround func(childComplexity int, userID string, pageSize int, day *string) int
-		Standing   func(childComplexity int, userID string, day *string) int
-		User       func(childComplexity int, userID string) int
+		Board          func(childComplexity int, day *string) int
+		History        func(childComplexity int, userID string, from string, to string) int
+		RankAll        func(childComplexity int, begin int, pageSize int, day *string) int
+		RankAmong      func(childComplexity int, userIds []string, from *string, to *string) int
+		RankAround     func(childComplexity int, userID string, pageSize int, day *string) int
+		SmsDailyCounts func(childComplexity int, logType *SmsLogType, beginTime string, endTime string, filter *SmsFilter) int
+		SmsLogs        func(childComplexity int, logType *SmsLogType, beginTime string, endTime string, filter *SmsFilter, page int, rows int, after *string, oldestFirst bool) int
+		SmsMessages    func(childComplexity int, messageID string) int
+		Standing       func(childComplexity int, userID string, day *string) int
+		User           func(childComplexity int, userID string) int
 	}
 
 	RankEntry struct {
@@ -82,6 +87,41 @@ type ComplexityRoot struct {
 		Rank       func(childComplexity int) int
 		TotalCount func(childComplexity int) int
 		UserID     func(childComplexity int) int
+	}
+
+	SmsDayCount struct {
+		Count    func(childComplexity int) int
+		Day      func(childComplexity int) int
+		Delivery func(childComplexity int) int
+	}
+
+	SmsMessage struct {
+		BatchNum   func(childComplexity int) int
+		Content    func(childComplexity int) int
+		CreateTime func(childComplexity int) int
+		Delivery   func(childComplexity int) int
+		Extra      func(childComplexity int) int
+		ID         func(childComplexity int) int
+		LoginName  func(childComplexity int) int
+		MessageID  func(childComplexity int) int
+		Phone      func(childComplexity int) int
+		ReportTime func(childComplexity int) int
+		SentStatus func(childComplexity int) int
+		SmsType    func(childComplexity int) int
+		SmswayID   func(childComplexity int) int
+		State      func(childComplexity int) int
+		Type       func(childComplexity int) int
+	}
+
+	SmsPage struct {
+		Messages   func(childComplexity int) int
+		NextCursor func(childComplexity int) int
+		Total      func(childComplexity int) int
+	}
+
+	SmsResult struct {
+		Error   func(childComplexity int) int
+		Outcome func(childComplexity int) int
 	}
 
 	SourceCount struct {
@@ -282,6 +322,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.EraseUser(childComplexity, args["userId"].(string)), true
+	case "Mutation.recordSms":
+		if e.ComplexityRoot.Mutation.RecordSms == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_recordSms_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RecordSms(childComplexity, args["messages"].([]SmsInput)), true
+	case "Mutation.reportSms":
+		if e.ComplexityRoot.Mutation.ReportSms == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reportSms_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReportSms(childComplexity, args["reports"].([]SmsReportInput)), true
 	case "Mutation.setUserBanned":
 		if e.ComplexityRoot.Mutation.SetUserBanned == nil {
 			break
@@ -383,6 +445,39 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.RankAround(childComplexity, args["userId"].(string), args["pageSize"].(int), args["day"].(*string)), true
+	case "Query.smsDailyCounts":
+		if e.ComplexityRoot.Query.SmsDailyCounts == nil {
+			break
+		}
+
+		args, err := ec.field_Query_smsDailyCounts_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SmsDailyCounts(childComplexity, args["logType"].(*SmsLogType), args["beginTime"].(string), args["endTime"].(string), args["filter"].(*SmsFilter)), true
+	case "Query.smsLogs":
+		if e.ComplexityRoot.Query.SmsLogs == nil {
+			break
+		}
+
+		args, err := ec.field_Query_smsLogs_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SmsLogs(childComplexity, args["logType"].(*SmsLogType), args["beginTime"].(string), args["endTime"].(string), args["filter"].(*SmsFilter), args["page"].(int), args["rows"].(int), args["after"].(*string), args["oldestFirst"].(bool)), true
+	case "Query.smsMessages":
+		if e.ComplexityRoot.Query.SmsMessages == nil {
+			break
+		}
+
+		args, err := ec.field_Query_smsMessages_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SmsMessages(childComplexity, args["messageId"].(string)), true
 	case "Query.standing":
 		if e.ComplexityRoot.Query.Standing == nil {
 			break
@@ -436,6 +531,148 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.RankEntry.UserID(childComplexity), true
+
+	case "SmsDayCount.count":
+		if e.ComplexityRoot.SmsDayCount.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsDayCount.Count(childComplexity), true
+	case "SmsDayCount.day":
+		if e.ComplexityRoot.SmsDayCount.Day == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsDayCount.Day(childComplexity), true
+	case "SmsDayCount.delivery":
+		if e.ComplexityRoot.SmsDayCount.Delivery == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsDayCount.Delivery(childComplexity), true
+
+	case "SmsMessage.batchNum":
+		if e.ComplexityRoot.SmsMessage.BatchNum == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.BatchNum(childComplexity), true
+	case "SmsMessage.content":
+		if e.ComplexityRoot.SmsMessage.Content == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.Content(childComplexity), true
+	case "SmsMessage.createTime":
+		if e.ComplexityRoot.SmsMessage.CreateTime == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.CreateTime(childComplexity), true
+	case "SmsMessage.delivery":
+		if e.ComplexityRoot.SmsMessage.Delivery == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.Delivery(childComplexity), true
+	case "SmsMessage.extra":
+		if e.ComplexityRoot.SmsMessage.Extra == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.Extra(childComplexity), true
+	case "SmsMessage.id":
+		if e.ComplexityRoot.SmsMessage.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.ID(childComplexity), true
+	case "SmsMessage.loginName":
+		if e.ComplexityRoot.SmsMessage.LoginName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.LoginName(childComplexity), true
+	case "SmsMessage.messageId":
+		if e.ComplexityRoot.SmsMessage.MessageID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.MessageID(childComplexity), true
+	case "SmsMessage.phone":
+		if e.ComplexityRoot.SmsMessage.Phone == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.Phone(childComplexity), true
+	case "SmsMessage.reportTime":
+		if e.ComplexityRoot.SmsMessage.ReportTime == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.ReportTime(childComplexity), true
+	case "SmsMessage.sentStatus":
+		if e.ComplexityRoot.SmsMessage.SentStatus == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.SentStatus(childComplexity), true
+	case "SmsMessage.smsType":
+		if e.ComplexityRoot.SmsMessage.SmsType == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.SmsType(childComplexity), true
+	case "SmsMessage.smswayId":
+		if e.ComplexityRoot.SmsMessage.SmswayID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.SmswayID(childComplexity), true
+	case "SmsMessage.state":
+		if e.ComplexityRoot.SmsMessage.State == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.State(childComplexity), true
+	case "SmsMessage.type":
+		if e.ComplexityRoot.SmsMessage.Type == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsMessage.Type(childComplexity), true
+
+	case "SmsPage.messages":
+		if e.ComplexityRoot.SmsPage.Messages == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsPage.Messages(childComplexity), true
+	case "SmsPage.nextCursor":
+		if e.ComplexityRoot.SmsPage.NextCursor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsPage.NextCursor(childComplexity), true
+	case "SmsPage.total":
+		if e.ComplexityRoot.SmsPage.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsPage.Total(childComplexity), true
+
+	case "SmsResult.error":
+		if e.ComplexityRoot.SmsResult.Error == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsResult.Error(childComplexity), true
+	case "SmsResult.outcome":
+		if e.ComplexityRoot.SmsResult.Outcome == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SmsResult.Outcome(childComplexity), true
 
 	case "SourceCount.measuredAt":
 		if e.ComplexityRoot.SourceCount.MeasuredAt == nil {
@@ -594,6 +831,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("SmsFilter", ec.unmarshalInputSmsFilter),
+			graphql.NewInputUnmarshaler("SmsInput", ec.unmarshalInputSmsInput),
+			graphql.NewInputUnmarshaler("SmsReportInput", ec.unmarshalInputSmsReportInput),
 			graphql.NewInputUnmarshaler("StepUpload", ec.unmarshalInputStepUpload),
 		)
 	}
@@ -688,6 +928,167 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
+	{Name: "../sms.graphqls", Input: `"A JSON object."
+scalar Map
+
+extend type Query {
+  """
+  One page of a log over any span of months and years, with the exact total.
+  Messages sort by ` + "`" + `createTime` + "`" + `, and equal times in the order they were recorded.
+  """
+  smsLogs(
+    "Both logs, in one order, if left out."
+    logType: SmsLogType
+    "Inclusive."
+    beginTime: Time!
+    "Inclusive. A time without a fraction covers its whole second."
+    endTime: Time!
+    filter: SmsFilter
+    "Counts from 1. Ignored when ` + "`" + `after` + "`" + ` is given."
+    page: Int! = 1
+    rows: Int! = 20
+    "An earlier page's ` + "`" + `nextCursor` + "`" + `. A message that matches throughout appears exactly once."
+    after: String
+    oldestFirst: Boolean! = false
+  ): SmsPage!
+
+  "Every recipient's message with this id, from either log."
+  smsMessages(messageId: ID!): [SmsMessage!]!
+
+  """
+  What ` + "`" + `smsLogs` + "`" + ` would match, counted by delivery and by day in the server's
+  time zone. Oldest first, and without the counts that are 0.
+  """
+  smsDailyCounts(logType: SmsLogType, beginTime: Time!, endTime: Time!, filter: SmsFilter): [SmsDayCount!]!
+}
+
+extend type Mutation {
+  """
+  Stores sent messages in the pending log. A repeat of (messageId, phone) changes
+  nothing, and is a CONFLICT if its contents differ.
+  """
+  recordSms(messages: [SmsInput!]!): [SmsResult!]!
+
+  """
+  Applies delivery reports. A final one moves its message to the full log of the
+  month it was sent in. One that comes before its message is kept and applied then.
+  """
+  reportSms(reports: [SmsReportInput!]!): [SmsResult!]!
+}
+
+enum SmsLogType {
+  "Waiting for a final report."
+  PENDING
+  "Reported on, or given up on."
+  FULL
+}
+
+enum SmsDelivery {
+  PENDING
+  DELIVERED
+  FAILED
+  EXPIRED
+  "No report came in time."
+  NO_REPORT
+  "The report's status was not recognised."
+  UNKNOWN
+}
+
+input SmsInput {
+  "The provider's id, or your own. One id may cover many recipients."
+  messageId: ID!
+  phone: String!
+  content: String
+  "Defaults to now."
+  createTime: Time
+  batchNum: String
+  loginName: String
+  "The channel that carried it."
+  smswayId: String
+  "With ` + "`" + `smsType` + "`" + `, the sender's own two categories, such as single or bulk, and code or advert."
+  type: String
+  smsType: String
+  "The sender's own code for how submission went."
+  state: String
+  "A result known already, such as FAILED for a refused submission: the message skips the pending log."
+  delivery: SmsDelivery
+  "Any other columns worth keeping."
+  extra: Map
+}
+
+input SmsReportInput {
+  messageId: ID!
+  phone: String!
+  "The provider's status as it came, such as DELIVRD or undelivered."
+  sentStatus: String!
+  "What ` + "`" + `sentStatus` + "`" + ` means. If left out, worked out from SMPP and Twilio words and ` + "`" + `--sms-status` + "`" + `."
+  delivery: SmsDelivery
+  "Defaults to now. Of two final reports, the later stands."
+  reportTime: Time
+}
+
+"A null or blank field matches every message. The others must all match."
+input SmsFilter {
+  phone: String
+  batchNum: String
+  loginName: String
+  smswayId: String
+  type: String
+  smsType: String
+  state: String
+  sentStatus: String
+  "Any of these."
+  delivery: [SmsDelivery!]
+  "Match ` + "`" + `state` + "`" + ` or ` + "`" + `sentStatus` + "`" + ` rather than both, to find what failed at either stage."
+  eitherStatus: Boolean! = false
+}
+
+"Exactly one field is set."
+type SmsResult {
+  outcome: SmsOutcome
+  error: ItemError
+}
+
+enum SmsOutcome {
+  STORED
+  "A repeat, or a report that an earlier result outranks."
+  UNCHANGED
+  "A report for a message that is not recorded yet."
+  AWAITING_MESSAGE
+}
+
+type SmsPage {
+  total: Int64!
+  messages: [SmsMessage!]!
+  "Null on the last page."
+  nextCursor: String
+}
+
+type SmsDayCount {
+  day: Date!
+  delivery: SmsDelivery!
+  count: Int64!
+}
+
+type SmsMessage {
+  "Unique, unlike ` + "`" + `messageId` + "`" + `."
+  id: ID!
+  messageId: ID!
+  phone: String!
+  content: String
+  createTime: Time!
+  batchNum: String
+  loginName: String
+  smswayId: String
+  type: String
+  smsType: String
+  state: String
+  sentStatus: String
+  delivery: SmsDelivery!
+  reportTime: Time
+  extra: Map
+}
+`, BuiltIn: false},
 	{Name: "../steps.graphqls", Input: `"A calendar day, such as 2027-01-02."
 scalar Date
 
@@ -967,6 +1368,76 @@ func (ec *executionContext) childFields_RankEntry(ctx context.Context, field gra
 		return ec.fieldContext_RankEntry_totalCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RankEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_SmsDayCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "day":
+		return ec.fieldContext_SmsDayCount_day(ctx, field)
+	case "delivery":
+		return ec.fieldContext_SmsDayCount_delivery(ctx, field)
+	case "count":
+		return ec.fieldContext_SmsDayCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SmsDayCount", field.Name)
+}
+
+func (ec *executionContext) childFields_SmsMessage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_SmsMessage_id(ctx, field)
+	case "messageId":
+		return ec.fieldContext_SmsMessage_messageId(ctx, field)
+	case "phone":
+		return ec.fieldContext_SmsMessage_phone(ctx, field)
+	case "content":
+		return ec.fieldContext_SmsMessage_content(ctx, field)
+	case "createTime":
+		return ec.fieldContext_SmsMessage_createTime(ctx, field)
+	case "batchNum":
+		return ec.fieldContext_SmsMessage_batchNum(ctx, field)
+	case "loginName":
+		return ec.fieldContext_SmsMessage_loginName(ctx, field)
+	case "smswayId":
+		return ec.fieldContext_SmsMessage_smswayId(ctx, field)
+	case "type":
+		return ec.fieldContext_SmsMessage_type(ctx, field)
+	case "smsType":
+		return ec.fieldContext_SmsMessage_smsType(ctx, field)
+	case "state":
+		return ec.fieldContext_SmsMessage_state(ctx, field)
+	case "sentStatus":
+		return ec.fieldContext_SmsMessage_sentStatus(ctx, field)
+	case "delivery":
+		return ec.fieldContext_SmsMessage_delivery(ctx, field)
+	case "reportTime":
+		return ec.fieldContext_SmsMessage_reportTime(ctx, field)
+	case "extra":
+		return ec.fieldContext_SmsMessage_extra(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SmsMessage", field.Name)
+}
+
+func (ec *executionContext) childFields_SmsPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "total":
+		return ec.fieldContext_SmsPage_total(ctx, field)
+	case "messages":
+		return ec.fieldContext_SmsPage_messages(ctx, field)
+	case "nextCursor":
+		return ec.fieldContext_SmsPage_nextCursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SmsPage", field.Name)
+}
+
+func (ec *executionContext) childFields_SmsResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "outcome":
+		return ec.fieldContext_SmsResult_outcome(ctx, field)
+	case "error":
+		return ec.fieldContext_SmsResult_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SmsResult", field.Name)
 }
 
 func (ec *executionContext) childFields_SourceCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -2,6 +2,7 @@ package smslog
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -117,6 +118,17 @@ func (c Counts) Total() (n int64) {
 		n += count
 	}
 	return n
+}
+
+// All yields the counts that are not 0.
+func (c Counts) All() iter.Seq2[Delivery, int64] {
+	return func(yield func(Delivery, int64) bool) {
+		for d := range deliveryCount {
+			if c[d] != 0 && !yield(d, c[d]) {
+				return
+			}
+		}
+	}
 }
 
 func (c *Counts) add(o Counts) {

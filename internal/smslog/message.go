@@ -65,7 +65,7 @@ func (m *Message) validate() error {
 	return cmp.Or(
 		checkMessageID(m.MessageID),
 		checkPhone("phone", m.Phone),
-		checkTime("createTime", m.CreateTime),
+		checkOptionalTime("createTime", m.CreateTime),
 		checkText("content", m.Content, maxText),
 		checkText("extra", m.Extra, maxText),
 		checkText("batchNum", m.BatchNum, maxLabel),
@@ -138,8 +138,16 @@ func Datable(t time.Time) bool {
 	return firstMonth <= month && month <= lastMonth
 }
 
-func checkTime(field string, t time.Time) error {
-	if !t.IsZero() && !Datable(t) {
+func checkOptionalTime(field string, t time.Time) error {
+	if t.IsZero() {
+		return nil
+	}
+	return CheckTime(field, t)
+}
+
+// CheckTime refuses a time that is not Datable.
+func CheckTime(field string, t time.Time) error {
+	if !Datable(t) {
 		return fault.New(fault.BadInput, "%s: must be in the years 1000 to 9999", field)
 	}
 	return nil

@@ -27,7 +27,7 @@ func (r *Report) validate() error {
 		checkMessageID(r.MessageID),
 		checkPhone("phone", r.Phone),
 		checkText("sentStatus", r.SentStatus, maxLabel),
-		checkTime("reportTime", r.Time),
+		checkOptionalTime("reportTime", r.Time),
 	)
 }
 

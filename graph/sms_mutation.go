@@ -1,0 +1,82 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"steprank/graph/generated"
+	"steprank/internal/smslog"
+)
+
+func (r mutation) RecordSms(_ context.Context, messages []generated.SmsInput) ([]generated.SmsResult, error) {
+	return smsWrite("messages", messages, r.smsMessage, r.SMS.Record)
+}
+
+func (r mutation) ReportSms(_ context.Context, reports []generated.SmsReportInput) ([]generated.SmsResult, error) {
+	return smsWrite("reports", reports, r.smsReport, r.SMS.Report)
+}
+
+// smsWrite writes the items that can be read, and answers for each in its place.
+func smsWrite[In, Item any](field string, inputs []In, read func(In) (Item, error), write func([]Item) ([]smslog.Result, error)) ([]generated.SmsResult, error) {
+	if err := smslog.CheckItems(field, len(inputs)); err != nil {
+		return nil, err
+	}
+	answers := make([]generated.SmsResult, len(inputs))
+	items := make([]Item, 0, len(inputs))
+	for i, in := range inputs {
+		if item, err := read(in); err != nil {
+			answers[i].Error = itemError(err)
+		} else {
+			items = append(items, item)
+		}
+	}
+	results, err := write(items)
+	if err != nil {
+		return nil, err
+	}
+	for i := range answers {
+		if answers[i].Error == nil {
+			answers[i], results = smsResult(results[0]), results[1:]
+		}
+	}
+	return answers, nil
+}
+
+func smsResult(result smslog.Result) generated.SmsResult {
+	if result.Err != nil {
+		return generated.SmsResult{Error: itemError(result.Err)}
+	}
+	outcomes := [...]generated.SmsOutcome{
+		smslog.Stored:          generated.SmsOutcomeStored,
+		smslog.Unchanged:       generated.SmsOutcomeUnchanged,
+		smslog.AwaitingMessage: generated.SmsOutcomeAwaitingMessage,
+	}
+	return generated.SmsResult{Outcome: new(outcomes[result.Outcome])}
+}
+
+func (r *Resolver) smsMessage(in generated.SmsInput) (smslog.Message, error) {
+	createTime, timeErr := optional("createTime", in.CreateTime, r.smsTime)
+	delivery, deliveryErr := optional("delivery", in.Delivery, smsDelivery)
+	return smslog.Message{
+		MessageID: in.MessageID, Phone: in.Phone, Content: orZero(in.Content), CreateTime: orZero(createTime), Extra: orZero(in.Extra),
+		Traits: smslog.Traits{
+			BatchNum: orZero(in.BatchNum), LoginName: orZero(in.LoginName), SmswayID: orZero(in.SmswayID),
+			Type: orZero(in.Type), SmsType: orZero(in.SmsType), State: orZero(in.State), Delivery: orZero(delivery),
+		},
+	}, cmp.Or(timeErr, deliveryErr)
+}
+
+func (r *Resolver) smsReport(in generated.SmsReportInput) (smslog.Report, error) {
+	reportTime, timeErr := optional("reportTime", in.ReportTime, r.smsTime)
+	delivery, deliveryErr := optional("delivery", in.Delivery, smsDelivery)
+	return smslog.Report{
+		MessageID: in.MessageID, Phone: in.Phone, SentStatus: in.SentStatus, Delivery: delivery, Time: orZero(reportTime),
+	}, cmp.Or(timeErr, deliveryErr)
+}
+
+// smsTime checks the range here, because the log would take the first instant of year 1 for a time left out.
+func (r *Resolver) smsTime(field, text string) (time.Time, error) {
+	t, err := r.instant(field, text)
+	return t, cmp.Or(err, smslog.CheckTime(field, t))
+}

@@ -1,0 +1,97 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"steprank/graph/generated"
+	"steprank/graph/model"
+	"steprank/internal/fault"
+	"steprank/internal/smslog"
+)
+
+func (r query) SmsLogs(ctx context.Context, logType *generated.SmsLogType, beginTime, endTime string, filter *generated.SmsFilter,
+	page, rows int, after *string, oldestFirst bool,
+) (*generated.SmsPage, error) {
+	selection, err := r.smsSelection(logType, beginTime, endTime, filter)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.SMS.Page(ctx, smslog.Query{Selection: selection, Page: page, Rows: rows, After: orZero(after), OldestFirst: oldestFirst})
+	if err != nil {
+		return nil, err
+	}
+	return &generated.SmsPage{Total: found.Total, Messages: model.SmsMessages(found.Messages), NextCursor: model.NilIfZero(&found.Next)}, nil
+}
+
+func (r query) SmsMessages(ctx context.Context, messageID string) ([]model.SmsMessage, error) {
+	messages, err := r.SMS.Messages(ctx, messageID)
+	return model.SmsMessages(messages), err
+}
+
+func (r query) SmsDailyCounts(ctx context.Context, logType *generated.SmsLogType, beginTime, endTime string, filter *generated.SmsFilter) ([]generated.SmsDayCount, error) {
+	selection, err := r.smsSelection(logType, beginTime, endTime, filter)
+	if err != nil {
+		return nil, err
+	}
+	days, err := r.SMS.DailyCounts(ctx, selection, r.Calendar.Zone)
+	if err != nil {
+		return nil, err
+	}
+	rows := []generated.SmsDayCount{}
+	for _, day := range days {
+		for delivery, count := range day.Counts.All() {
+			rows = append(rows, generated.SmsDayCount{Day: day.Day.String(), Delivery: delivery.String(), Count: count})
+		}
+	}
+	return rows, nil
+}
+
+func (r *Resolver) smsSelection(logType *generated.SmsLogType, beginTime, endTime string, filter *generated.SmsFilter) (smslog.Selection, error) {
+	begin, beginErr := r.instant("beginTime", beginTime)
+	end, hasFraction, endErr := r.Calendar.ParseTime("endTime", endTime)
+	if !hasFraction {
+		end = end.Add(time.Second - time.Nanosecond)
+	}
+	picked, filterErr := smsFilter(orZero(filter))
+	s := smslog.Selection{Begin: begin, End: end, Filter: picked}
+	switch orZero(logType) {
+	case generated.SmsLogTypePending:
+		s.Log = smslog.PendingLog
+	case generated.SmsLogTypeFull:
+		s.Log = smslog.FullLog
+	}
+	return s, cmp.Or(beginErr, endErr, filterErr)
+}
+
+func smsFilter(in generated.SmsFilter) (smslog.Filter, error) {
+	f := smslog.Filter{
+		Phone: orZero(in.Phone), BatchNum: orZero(in.BatchNum), LoginName: orZero(in.LoginName), SmswayID: orZero(in.SmswayID),
+		Type: orZero(in.Type), SmsType: orZero(in.SmsType), State: orZero(in.State), SentStatus: orZero(in.SentStatus),
+		EitherStatus: in.EitherStatus,
+	}
+	for _, name := range in.Delivery {
+		delivery, err := smsDelivery("filter.delivery", name)
+		if err != nil {
+			return f, err
+		}
+		f.Deliveries = append(f.Deliveries, delivery)
+	}
+	return f, nil
+}
+
+func smsDelivery(field, name string) (smslog.Delivery, error) {
+	delivery, err := smslog.ParseDelivery(name)
+	if err != nil {
+		return 0, fault.New(fault.BadInput, "%s: %v", field, err)
+	}
+	return delivery, nil
+}
+
+func orZero[T any](v *T) (zero T) {
+	if v == nil {
+		return zero
+	}
+	return *v
+}
