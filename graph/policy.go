@@ -1,0 +1,94 @@
+package graph
+
+import (
+	"log/slog"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"steprank/graph/generated"
+	"steprank/internal/auth"
+	"steprank/internal/fault"
+	"steprank/internal/live"
+	"steprank/internal/ranking"
+	"steprank/internal/steps"
+)
+
+// API returns the parts of a live.Config that come from the schema. With private, every caller needs a credential.
+func (r *Resolver) API(private bool, log *slog.Logger) live.Config {
+	return live.Config{
+		Schema:    generated.NewExecutableSchema(generated.Config{Resolvers: r}),
+		Policy:    &Policy{calendar: r.Calendar, private: private, presenter: newPresenter(log)},
+		Refreshes: refreshes{r.Leaderboard, r.Calendar},
+	}
+}
+
+type refreshes struct {
+	*ranking.Leaderboard
+	calendar steps.Calendar
+}
+
+func (r refreshes) Epoch() live.Epoch {
+	return live.Epoch{Version: r.Version(), Day: int64(r.calendar.Today())}
+}
+
+// Policy applies the access table and the cost limits, and says what may be shared.
+type Policy struct {
+	*presenter
+	calendar steps.Calendar
+	private  bool
+}
+
+// Admit implements live.Policy.
+func (p *Policy) Admit(caller auth.Caller) error {
+	if p.private && caller.Role == auth.Anyone {
+		return fault.New(fault.Unauthenticated, "Authorization: this server is private, and needs a key or token")
+	}
+	return nil
+}
+
+// Check implements live.Policy. One field that is refused refuses the whole operation.
+func (p *Policy) Check(caller auth.Caller, op *graphql.OperationContext) (live.Plan, error) {
+	root := rootType(op.Operation.Operation)
+	plan := live.Plan{Shared: true}
+	boards := 0
+	// The executor collects the same fields, through aliases, fragments and @skip.
+	for _, field := range graphql.CollectFields(op, op.Operation.SelectionSet, []string{root}) {
+		args := arguments(field.ArgumentMap(op.Variables))
+		if !caller.IsAdmin() {
+			if err := ruleFor(root, field.Name)(p, caller, args); err != nil {
+				return live.Plan{}, named(field.Name, err)
+			}
+		}
+		if readsBoard(field.Name, args) {
+			boards++
+		} else if field.Name != "__typename" {
+			plan.Shared = false
+		}
+		plan.Cost += rootCost(field, args, op.Variables)
+		plan.Operations += max(1, len(args.list("uploads")))
+	}
+	plan.Shared = plan.Shared && boards > 0
+	plan.Operations = max(1, plan.Operations)
+	return plan, checkCost(caller, plan.Cost)
+}
+
+func rootType(operation ast.Operation) string {
+	switch operation {
+	case ast.Mutation:
+		return "Mutation"
+	case ast.Subscription:
+		return "Subscription"
+	default:
+		return "Query"
+	}
+}
+
+// readsBoard reports whether a root field comes wholly from a board, and so may be shared.
+func readsBoard(field string, args arguments) bool {
+	if field == "rankAll" {
+		end, err := args.pageEnd()
+		return err == nil && end <= ranking.BoardSize
+	}
+	return field == "board" || field == "topRanks"
+}

@@ -1,0 +1,100 @@
+// Package server puts the API, the pages and the health checks on one HTTP listener.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"steprank/internal/live"
+	"steprank/internal/metrics"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	// transferTimeout bounds reading a request, and answering it. A handler that streams sets its own deadlines.
+	transferTimeout = time.Minute
+	// idleTimeout outlasts a load balancer's usual minute, so that the balancer is the one to close.
+	idleTimeout     = 75 * time.Second
+	shutdownTimeout = 15 * time.Second
+)
+
+// Config holds a Server's parts.
+type Config struct {
+	// API describes /graphql. New fills in its Observer and AllowOrigin.
+	API     live.Config
+	Metrics *metrics.Metrics
+	// Origins are the other sites whose pages may call the API, such as
+	// "https://app.example.com", "https://*.example.com" or "*".
+	Origins []string
+	// Checks make up /readyz.
+	Checks []Check
+	// Routes maps further http.ServeMux patterns to handlers. The pages go at "/".
+	Routes map[string]http.Handler
+	Log    *slog.Logger
+}
+
+// Server answers on one listener.
+type Server struct {
+	http *http.Server
+	api  *live.Handler
+}
+
+// New returns a Server, on which Serve must be called.
+func New(cfg Config) (*Server, error) {
+	origins, err := newOrigins(cfg.Origins)
+	if err != nil {
+		return nil, err
+	}
+	cfg.API.Observer, cfg.API.AllowOrigin = cfg.Metrics, origins.OriginAllowed
+	api := live.New(cfg.API)
+	cfg.Metrics.WatchAPI(api.Stats)
+
+	mux := http.NewServeMux()
+	mux.Handle("/graphql", withCORS(origins, api))
+	mux.HandleFunc("GET /livez", alive)
+	mux.Handle("GET /readyz", newReadiness(cfg.Checks))
+	mux.Handle("GET /metrics", cfg.Metrics.Handler())
+	for pattern, handler := range cfg.Routes {
+		mux.Handle(pattern, handler)
+	}
+	return &Server{api: api, http: &http.Server{
+		Handler:           mux,
+		ConnContext:       live.ConnContext,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       transferTimeout,
+		WriteTimeout:      transferTimeout,
+		IdleTimeout:       idleTimeout,
+		// There is room for the longest query string, and as much again.
+		MaxHeaderBytes: 2 * live.MaxMessageBytes,
+		ErrorLog:       slog.NewLogLogger(cfg.Log.Handler(), slog.LevelWarn),
+	}}, nil
+}
+
+// Serve answers until ctx ends. It then stops listening, sends subscribers
+// away, and returns once the requests under way are answered.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer s.api.Close()
+	// Shutdown calls this once the listener is closed, so a subscriber cannot come straight back.
+	s.http.RegisterOnShutdown(s.api.Close)
+	failed := make(chan error, 1)
+	go func() { failed <- s.http.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return errors.Join(fmt.Errorf("serve HTTP: %w", err), s.http.Close())
+	case <-ctx.Done():
+	}
+	defer func() { <-failed }()
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := s.http.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	// What is left is a stalled client, which is no failure of ours.
+	return s.http.Close()
+}
