@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// An arrival is a push: when it came, and how many uploads it shows that the first one did not.
+type arrival struct {
+	at      time.Time
+	uploads int
+}
+
+// A subscriber follows one user's total, which is the first in each push.
+type subscriber struct {
+	stream
+	check      func(response []byte) error
+	firstTotal int
+
+	mu       sync.Mutex
+	arrivals []arrival
+}
+
+// checkOneIn is the share of pushes that are decoded and checked in full.
+const checkOneIn = 500
+
+func (s *subscriber) read(inFull bool) (total int, err error) {
+	response, err := s.next()
+	if err != nil {
+		return 0, err
+	}
+	_, digits, _ := bytes.Cut(response, []byte(`"totalCount":`))
+	digits, _, _ = bytes.Cut(digits, []byte("}"))
+	total, err = strconv.Atoi(string(digits))
+	if inFull || err != nil {
+		err = errors.Join(s.check(response), err)
+	}
+	return total, err
+}
+
+func (s *subscriber) follow(inFull bool) error {
+	for {
+		total, err := s.read(inFull || rand.IntN(checkOneIn) == 0)
+		if err != nil {
+			return err
+		}
+		s.mu.Lock()
+		s.arrivals = append(s.arrivals, arrival{time.Now(), (total - s.firstTotal) / stride})
+		s.mu.Unlock()
+	}
+}
+
+// received returns the arrivals so far. Later ones do not disturb it.
+func (s *subscriber) received() []arrival {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.arrivals
+}
+
+type audience []*subscriber
+
+// A joiner connects subscriber i.
+type joiner func(ctx context.Context, i int) (*subscriber, error)
+
+// withAudience runs work once each of n subscribers has had its first push. One that fails or is dropped ends the work.
+func withAudience(ctx context.Context, n int, join joiner, work func(context.Context, audience) error) error {
+	ctx, dismiss := context.WithCancelCause(ctx)
+	var listening sync.WaitGroup
+	defer listening.Wait()
+	defer dismiss(nil)
+
+	all := make(audience, n)
+	var joining errgroup.Group
+	joining.SetLimit(32)
+	for i := range all {
+		joining.Go(func() (err error) {
+			if all[i], err = join(ctx, i); err != nil {
+				return err
+			}
+			context.AfterFunc(ctx, func() { _ = all[i].Close() })
+			if all[i].firstTotal, err = all[i].read(i == 0); err != nil {
+				return err
+			}
+			listening.Go(func() { dismiss(fmt.Errorf("subscriber %d: %w", i, all[i].follow(i == 0))) })
+			return nil
+		})
+	}
+	if err := joining.Wait(); err != nil {
+		return fmt.Errorf("subscribe: %w", err)
+	}
+	err := work(ctx, all)
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (a audience) pushes() (n int) {
+	for _, s := range a {
+		n += len(s.received())
+	}
+	return n
+}

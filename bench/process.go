@@ -1,0 +1,68 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+)
+
+// A process is a server that the benchmark started, on a free loopback port.
+type process struct {
+	*exec.Cmd
+	address string
+}
+
+// launch returns once the program prints where it listens.
+func launch(ctx context.Context, program string, args ...string) (*process, error) {
+	cmd := command(ctx, program, args...)
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if address, ok := strings.CutPrefix(lines.Text(), "Listening on http://"); ok {
+			return &process{cmd, address}, nil
+		}
+	}
+	return nil, fmt.Errorf("%s ended before it listened: %w", program, cmd.Wait())
+}
+
+// command leaves out steprank's settings, which could point it at real data or change what is measured.
+func command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Stderr = os.Stderr
+	for _, setting := range os.Environ() {
+		if !strings.HasPrefix(setting, "STEPRANK_") {
+			cmd.Env = append(cmd.Env, setting)
+		}
+	}
+	return cmd
+}
+
+func (p *process) terminate() error {
+	_ = p.Process.Signal(syscall.SIGTERM) // If it has already ended, Wait says how.
+	return p.Wait()
+}
+
+func (p *process) kill() {
+	_ = p.Process.Kill()
+	_ = p.Wait()
+}
+
+func (c *runCommand) build(ctx context.Context) error {
+	args := []string{"build", "-o", c.program("") + string(os.PathSeparator), "steprank/bench/baseline"}
+	if c.Binary == "" {
+		c.Binary, args = c.program("steprank"), append(args, "steprank")
+	}
+	if err := command(ctx, "go", args...).Run(); err != nil {
+		return fmt.Errorf("go build, which must run inside the repository: %w", err)
+	}
+	return nil
+}
