@@ -161,7 +161,7 @@ test("a visitor goes back as far as yesterday, and further with the key", async 
 test("a private board takes the right credential, and does not retry a wrong one", async (t) => {
   const server = await serverWith(t, { ann: 9000 }, ["--private"]);
   const page = await open(t, browser, `${server.url}/#key=wrong`);
-  await expectTexts(status(page), ["No access"]);
+  await expectTexts(status(page), ["Unavailable"]);
 
   await page.goto(`${server.url}/#token=${server.token("ann")}`);
   await page.locator("#pinned .name", { hasText: "ann" }).waitFor();

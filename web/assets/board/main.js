@@ -8,6 +8,7 @@ import { describe, text as sharedText } from "../shared/text.js";
 import { followView, goTo, linkTo, readView } from "../shared/view.js";
 import { Feed } from "./feed.js";
 import { DayPicker } from "./picker.js";
+import { Podium } from "./podium.js";
 import { Rows } from "./rows.js";
 import { Spread } from "./spread.js";
 import { showStatus } from "./status.js";
@@ -23,6 +24,7 @@ const tracker = new Tracker(credentials.strongest, showWalker);
 const picker = new DayPicker(Boolean(credentials.strongest));
 const top = new Rows(byId("top"), { marksRises: true });
 const card = new WalkerCard();
+const podium = new Podium();
 const spread = new Spread();
 const lookUp = find("user", HTMLInputElement);
 
@@ -55,6 +57,7 @@ function showBoard() {
   top.show(board?.top ?? [], context);
   byId("expand").hidden = (board?.top.length ?? 0) <= 10;
 
+  podium.show(board && !context.chosen ? board.top : []);
   tracker.follow(context.chosen, board);
   // Adding steps takes the key as well as a token, as in the demo's link: real walkers get no such buttons.
   byId("add-steps").hidden = !credentials.key || context.chosen !== self || board?.day !== today;

@@ -1,5 +1,6 @@
 import { element, setText } from "../shared/dom.js";
 import { number } from "../shared/format.js";
+import { Identity } from "./identity.js";
 import { text } from "./text.js";
 
 /**
@@ -11,7 +12,6 @@ import { text } from "./text.js";
  * @property {((userId: string) => string) | undefined} link Where a name leads, for a viewer who may look users up.
  */
 
-const letters = new Intl.Segmenter();
 const riseShownFor = 4_000;
 
 /** One walker's row, which lasts for as long as they are listed. */
@@ -19,10 +19,10 @@ export class Row {
   /** @type {number | null} */
   rank = null;
   #rank = element("span", { class: "rank" });
-  #avatar = element("span", { class: "avatar", "aria-hidden": "true" });
-  #name = element("a", { class: "name", dir: "auto" });
+  #identity = new Identity();
   #you = element("span", { class: "you", hidden: "" }, text.you);
   #rise = element("span", { class: "rise", role: "img", hidden: "" });
+  #who = element("div", { class: "who" }, this.#identity.avatar, this.#identity.name, this.#you, this.#rise);
   #bar = element("span");
   #total = element("span", { class: "total" });
   #riseTimer = 0;
@@ -31,7 +31,7 @@ export class Row {
     "tr",
     {},
     element("td", {}, this.#rank),
-    element("th", { scope: "row" }, element("div", { class: "who" }, this.#avatar, this.#name, this.#you, this.#rise)),
+    element("th", { scope: "row" }, this.#who),
     element("td", {}, element("div", { class: "steps" }, element("span", { class: "bar" }, this.#bar), this.#total)),
   );
 
@@ -39,13 +39,14 @@ export class Row {
    * @param {import("./types.js").Entry} entry
    * @param {Context} context
    */
-  show({ rank, userId, name, totalCount }, { longest, chosen, self, link }) {
+  show(entry, { longest, chosen, self, link }) {
+    const { rank, userId, totalCount } = entry;
     this.rank = rank;
     setText(this.#rank, rank === null ? "–" : number(rank));
-    this.#rank.dataset.medal = rank !== null && rank <= 3 ? String(rank) : "";
+    this.element.dataset.medal = rank !== null && rank <= 3 ? String(rank) : "";
     this.#rank.classList.toggle("long", rank !== null && rank >= 1_000);
-    this.#showName(name || userId, userId);
-    if (link) this.#name.href = link(userId);
+    this.#identity.show(entry);
+    if (link) this.#identity.name.href = link(userId);
     this.#you.hidden = userId !== self;
     this.element.classList.toggle("chosen", userId === chosen);
     this.#bar.style.width = `${Math.min(100, (100 * totalCount) / longest).toFixed(1)}%`;
@@ -63,17 +64,5 @@ export class Row {
 
   hideRise() {
     this.#rise.hidden = true;
-  }
-
-  /**
-   * @param {string} name
-   * @param {string} userId
-   */
-  #showName(name, userId) {
-    if (this.#name.textContent === name) return;
-    this.#name.textContent = this.#name.title = name;
-    this.#avatar.dataset.initial = letters.segment(name).containing(0)?.segment;
-    const hue = [...userId].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0) * 47) % 360, 0);
-    this.#avatar.style.setProperty("--hue", String(hue));
   }
 }

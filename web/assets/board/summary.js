@@ -5,8 +5,7 @@ import { text } from "./text.js";
 
 /** @typedef {import("./types.js").Board} Board */
 
-/** A total with more digits than this no longer fits a phone's tile. */
-const longestExactTotal = 999_999_999;
+const wide = matchMedia("(width >= 60rem)");
 
 /**
  * Shows which day this is, and its figures.
@@ -19,10 +18,17 @@ export function showSummary(board, today) {
   setText(byId("day-name"), board ? (name ?? weekday(board.day)) : text.title);
   setText(byId("day-date"), board ? `${(name ? fullDay : longDay)(board.day)} · ${board.timezone}` : "");
   setText(byId("walkers"), board ? number(board.userCount) : "–");
-  setText(byId("total-steps"), board ? (board.totalSteps > longestExactTotal ? compact : number)(board.totalSteps) : "–");
-  byId("total-steps").title = board ? number(board.totalSteps) : "";
+  setText(byId("total-steps"), board ? fitted(board.totalSteps) : "–");
   // Whoever reached the threshold first keeps the place, so it takes one step more.
   setText(byId("entry"), board ? number(board.threshold + 1) : "–");
+}
+
+/**
+ * Billions written out do not fit a phone.
+ * @param {number} total
+ */
+function fitted(total) {
+  return wide.matches || total < 1e9 ? number(total) : compact(total);
 }
 
 /**

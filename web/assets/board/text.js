@@ -38,7 +38,7 @@ export const text = inReadersLanguage(
       paused: "Paused",
       reconnecting: "Reconnecting",
       stale: "Stale",
-      refused: "No access",
+      refused: "Unavailable",
     },
     held: {
       paused: (/** @type {string} */ time) => `Paused at ${time}.`,

@@ -90,7 +90,8 @@ function fill(item, { label, tick = "", parts }, top) {
   const [words, stack, under] = item.children;
   setText(words, label);
   setText(under, tick);
-  const blocks = parts.filter(({ value }) => value > 0).map(({ value, tone }) => {
+  const present = parts.filter(({ value }) => value > 0);
+  const blocks = present.map(({ value, tone }) => {
     const block = element("span", { "data-tone": tone });
     block.style.height = `${(100 * value) / top}%`;
     return block;
