@@ -7,7 +7,8 @@ import { addDays } from "../shared/calendar.js";
 export function examples(today) {
   const walker = { userId: "playground" };
   return [
-    tab(`# Anyone may read the top 200. Press Ctrl-Enter to run this.
+    tab(`# Anyone may read the top 200.
+# Press Ctrl-Enter to run this.
 query Board {
   board {
     day
@@ -21,7 +22,7 @@ query Board {
     }
   }
 }`),
-    tab(`# A new board arrives every second, over a websocket.
+    tab(`# A new board arrives every second.
 subscription Live {
   topRanks {
     refreshedAt
@@ -34,8 +35,8 @@ subscription Live {
   }
 }`),
     tab(
-      `# Needs the API key or this user's token. Add #key=... to
-# this page's address, or an Authorization header below.
+      `# Needs the API key or this user's token:
+# add #key=KEY to this page's address.
 mutation Upload($userId: ID!) {
   uploadSteps(userId: $userId, stepCount: 1200) {
     totalCount
