@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"steprank/internal/smslog"
 )
@@ -49,34 +50,60 @@ func smsIndexOrder(index smslog.Index) bson.D {
 	return bson.D{{Key: smsIndexField(index), Value: 1}, {Key: "_id", Value: 1}}
 }
 
-// smsMessage is a document of a monthly collection. Its fields are named as in the API.
+// smsMessage is a document of a monthly collection. Its fields are named as in the API, and empty ones are left out.
 type smsMessage struct {
 	Pos        smslog.Pos `bson:"_id"`
 	MessageID  string     `bson:"messageId"`
 	Phone      string     `bson:"phone"`
-	Digits     string     `bson:"digits,omitempty"`
-	Content    string     `bson:"content,omitempty"`
+	Content    string     `bson:"content"`
 	CreateTime time.Time  `bson:"createTime"`
-	BatchNum   string     `bson:"batchNum,omitempty"`
-	LoginName  string     `bson:"loginName,omitempty"`
-	SmswayID   string     `bson:"smswayId,omitempty"`
-	Type       string     `bson:"type,omitempty"`
-	SmsType    string     `bson:"smsType,omitempty"`
-	State      string     `bson:"state,omitempty"`
-	SentStatus string     `bson:"sentStatus,omitempty"`
+	BatchNum   string     `bson:"batchNum"`
+	LoginName  string     `bson:"loginName"`
+	SmswayID   string     `bson:"smswayId"`
+	Type       string     `bson:"type"`
+	SmsType    string     `bson:"smsType"`
+	State      string     `bson:"state"`
+	SentStatus string     `bson:"sentStatus"`
 	Delivery   string     `bson:"delivery"`
-	ReportTime time.Time  `bson:"reportTime,omitempty"`
+	ReportTime time.Time  `bson:"reportTime"`
 	// Extra stays JSON text, because BSON would round its numbers.
-	Extra      string    `bson:"extra,omitempty"`
+	Extra      string    `bson:"extra"`
 	RecordedAt time.Time `bson:"recordedAt"`
 }
 
-func newSMSMessage(m *smslog.Message) *smsMessage {
-	return &smsMessage{
-		Pos: m.Key.Pos, MessageID: m.MessageID, Phone: m.Phone, Digits: m.Digits(), Content: m.Content, CreateTime: m.CreateTime,
-		BatchNum: m.BatchNum, LoginName: m.LoginName, SmswayID: m.SmswayID, Type: m.Type, SmsType: m.SmsType, State: m.State,
-		SentStatus: m.SentStatus, Delivery: m.Delivery.String(), ReportTime: m.ReportTime, Extra: m.Extra, RecordedAt: m.RecordedAt,
+// appendSMSMessage writes an smsMessage by hand: the driver's encoder would take a quarter of an import's time.
+func appendSMSMessage(b []byte, m *smslog.Message) []byte {
+	start, b := bsoncore.AppendDocumentStart(b)
+	b = bsoncore.AppendInt64Element(b, "_id", int64(m.Key.Pos))
+	for _, field := range [...]struct{ name, value string }{
+		{"messageId", m.MessageID}, {"phone", m.Phone}, {"digits", m.Digits()}, {"content", m.Content}, {"batchNum", m.BatchNum},
+		{"loginName", m.LoginName}, {"smswayId", m.SmswayID}, {"type", m.Type}, {"smsType", m.SmsType}, {"state", m.State},
+		{"sentStatus", m.SentStatus}, {"delivery", m.Delivery.String()}, {"extra", m.Extra},
+	} {
+		if field.value != "" {
+			b = bsoncore.AppendStringElement(b, field.name, field.value)
+		}
 	}
+	b = appendTime(appendTime(appendTime(b, "createTime", m.CreateTime), "reportTime", m.ReportTime), "recordedAt", m.RecordedAt)
+	return endDocument(b, start)
+}
+
+func appendSMSEntry(b []byte, ident smslog.Ident, entry smslog.Entry) []byte {
+	start, b := bsoncore.AppendDocumentStart(b)
+	b = bsoncore.AppendBinaryElement(bsoncore.AppendStringElement(b, "_id", string(ident)), "data", bson.TypeBinaryGeneric, entry.Encode())
+	return endDocument(appendTime(b, "waitingSince", entry.WaitingSince), start)
+}
+
+func appendTime(b []byte, name string, t time.Time) []byte {
+	if t.IsZero() {
+		return b
+	}
+	return bsoncore.AppendTimeElement(b, name, t)
+}
+
+func endDocument(b []byte, start int32) []byte {
+	b, _ = bsoncore.AppendDocumentEnd(b, start) // It fails only for a start that is out of range.
+	return b
 }
 
 func (d *smsMessage) message(shelf smslog.Shelf) (smslog.Message, error) {
@@ -96,9 +123,8 @@ func (d *smsMessage) message(shelf smslog.Shelf) (smslog.Message, error) {
 
 // smsRecord is a block of counts, or a directory entry.
 type smsRecord struct {
-	Name         string    `bson:"_id"`
-	Data         []byte    `bson:"data"`
-	WaitingSince time.Time `bson:"waitingSince,omitempty"`
+	Name string `bson:"_id"`
+	Data []byte `bson:"data"`
 }
 
 func idIn[T any](ids []T) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }

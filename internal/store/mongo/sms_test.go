@@ -2,9 +2,11 @@ package mongo_test
 
 import (
 	"errors"
+	"strings"
 	"sync"
 	"testing"
 
+	"steprank/internal/fault"
 	"steprank/internal/smslog"
 	"steprank/internal/store/mongo"
 	"steprank/internal/store/storetest"
@@ -53,4 +55,34 @@ func TestSMS_StalledWriterLosesItsTurnAndItsTransaction(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestSMS_OnAStandaloneServerNamesTheCauseAndTheFix(t *testing.T) {
+	t.Parallel()
+	address := testbed.FreeAddress(t)
+	testbed.Spawn(t, nil, testbed.Program(t, "mongod"), "--dbpath", t.TempDir(), "--bind_ip", "127.0.0.1", "--port", testbed.Port(address),
+		"--nounixsocket", "--wiredTigerCacheSizeGB", "0.25")
+	log := smslog.New(openSMS(t, "mongodb://"+address+"/?serverSelectionTimeoutMS=90000"), smslog.Options{})
+	defer log.Close()
+
+	_, writeErr := log.Record([]smslog.Message{{MessageID: "1", Phone: "1"}})
+	_, readErr := log.Messages(t.Context(), "1")
+	for _, err := range []error{writeErr, readErr} {
+		if fault.CodeOf(err) != fault.Unavailable || !strings.Contains(fault.Public(err).Message, "--replSet") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+// The insert command reports a refused document in a reply that otherwise says ok.
+func TestSMS_RefusedInsertFailsTheWholeUpdate(t *testing.T) {
+	t.Parallel()
+	store := openSMS(t, testbed.Mongo(t))
+	m := smslog.Message{Key: smslog.Key{Month: 2026 * 12}}
+	err := store.Update(t.Context(), func(smslog.Reader) (*smslog.Changes, error) {
+		return &smslog.Changes{Insert: []smslog.Message{m, m}}, nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "was not applied") || !strings.Contains(err.Error(), "duplicate key") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -4,63 +4,86 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"steprank/internal/smslog"
 )
 
-// write sends changes within the session's transaction, as one bulk write for each collection.
+// smsInsertBytes ends an insert command well short of MongoDB's 16 MiB.
+const smsInsertBytes = 4 << 20
+
+// write sends changes within the session's transaction.
 func (s smsSession) write(ctx context.Context, c *smslog.Changes) error {
-	writes := smsMessageWrites(c)
-	writes[smsDirectory], writes[smsCounts] = smsEntryWrites(c), smsBlockWrites(c)
-	for collection, models := range writes {
-		if len(models) == 0 {
-			continue
-		}
-		err := s.run(ctx, func(ctx context.Context) error {
-			_, err := s.database.Collection(collection).BulkWrite(ctx, models)
+	if err := s.writeMessages(ctx, c); err != nil {
+		return err
+	}
+	if err := smsDelete(ctx, s, smsDirectory, slices.Collect(maps.Keys(c.RemoveEntries))); err != nil {
+		return err
+	}
+	err := smsInsert(ctx, s, smsDirectory, slices.Sorted(maps.Keys(c.InsertEntries)), func(b []byte, ident smslog.Ident) []byte {
+		return appendSMSEntry(b, ident, c.InsertEntries[ident])
+	})
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, func(ctx context.Context) error {
+		_, err := s.database.Collection(smsCounts).BulkWrite(ctx, smsBlockWrites(c))
+		return err
+	})
+}
+
+func (s smsSession) writeMessages(ctx context.Context, c *smslog.Changes) error {
+	removed, inserted := map[smslog.Shelf][]smslog.Pos{}, map[smslog.Shelf][]*smslog.Message{}
+	for i := range c.Remove {
+		m := &c.Remove[i]
+		removed[m.Shelf()] = append(removed[m.Shelf()], m.Key.Pos)
+	}
+	for i := range c.Insert {
+		m := &c.Insert[i]
+		inserted[m.Shelf()] = append(inserted[m.Shelf()], m)
+	}
+	for shelf, positions := range removed {
+		if err := smsDelete(ctx, s, smsCollection(shelf), positions); err != nil {
 			return err
-		})
-		if err != nil {
+		}
+	}
+	for shelf, messages := range inserted {
+		if err := smsInsert(ctx, s, smsCollection(shelf), messages, appendSMSMessage); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func smsMessageWrites(c *smslog.Changes) map[string][]mongo.WriteModel {
-	removed := map[smslog.Shelf][]smslog.Pos{}
-	for i := range c.Remove {
-		m := &c.Remove[i]
-		removed[m.Shelf()] = append(removed[m.Shelf()], m.Key.Pos)
+func smsDelete[T any](ctx context.Context, s smsSession, collection string, ids []T) error {
+	if len(ids) == 0 {
+		return nil
 	}
-	byShelf := map[smslog.Shelf][]mongo.WriteModel{}
-	for shelf, positions := range removed {
-		byShelf[shelf] = []mongo.WriteModel{&mongo.DeleteManyModel{Filter: idIn(positions)}}
-	}
-	for i := range c.Insert {
-		m := &c.Insert[i]
-		byShelf[m.Shelf()] = append(byShelf[m.Shelf()], &mongo.InsertOneModel{Document: newSMSMessage(m)})
-	}
-	writes := map[string][]mongo.WriteModel{}
-	for shelf, models := range byShelf {
-		writes[smsCollection(shelf)] = models
-	}
-	return writes
+	return s.run(ctx, func(ctx context.Context) error {
+		_, err := s.database.Collection(collection).DeleteMany(ctx, idIn(ids))
+		return err
+	})
 }
 
-func smsEntryWrites(c *smslog.Changes) (models []mongo.WriteModel) {
-	if len(c.RemoveEntries) > 0 {
-		models = append(models, &mongo.DeleteManyModel{Filter: idIn(slices.Collect(maps.Keys(c.RemoveEntries)))})
+// smsInsert sends insert commands itself, because InsertMany decodes each document again to find its _id.
+func smsInsert[T any](ctx context.Context, s smsSession, collection string, items []T, appendDocument func([]byte, T) []byte) error {
+	for len(items) > 0 {
+		start, b := bsoncore.AppendDocumentStart(make([]byte, 0, min(smsInsertBytes, 512*len(items))))
+		array, b := bsoncore.AppendArrayElementStart(bsoncore.AppendStringElement(b, "insert", collection), "documents")
+		for i := 0; len(items) > 0 && len(b) < smsInsertBytes; i++ {
+			b, items = appendDocument(bsoncore.AppendHeader(b, bsoncore.TypeEmbeddedDocument, strconv.Itoa(i)), items[0]), items[1:]
+		}
+		command := bson.Raw(endDocument(endDocument(b, array), start))
+		if err := s.run(ctx, func(ctx context.Context) error { return s.database.RunCommand(ctx, command).Err() }); err != nil {
+			return err
+		}
 	}
-	for _, ident := range slices.Sorted(maps.Keys(c.InsertEntries)) {
-		entry := c.InsertEntries[ident]
-		models = append(models, &mongo.InsertOneModel{Document: &smsRecord{string(ident), entry.Encode(), entry.WaitingSince}})
-	}
-	return models
+	return nil
 }
 
 func smsBlockWrites(c *smslog.Changes) (models []mongo.WriteModel) {
