@@ -17,7 +17,8 @@ import (
 
 const usage = `usage: go run ./bench/sms [flags] PHASE...
 
-  prepare          fill the MySQL table and the monthly collections, unless they are there (not timed)
+  table            fill the MySQL table, unless it is there (not timed)
+  collections      fill the monthly collections, unless they are there (not timed)
   insert           time bare InsertMany
   baselines        time pages from the MySQL table and from the monthly collections
   import-embedded  import the table into fresh embedded data; import-servers, into MongoDB
@@ -69,7 +70,8 @@ func phases() []phase {
 		return func(b *bench, ctx context.Context) error { return run(b, ctx, engine) }
 	}
 	return []phase{
-		{"prepare", (*bench).prepare},
+		{"table", (*bench).fillTable},
+		{"collections", (*bench).fillMonths},
 		{"insert", (*bench).timeInsert},
 		{"baselines", (*bench).timeBaselines},
 		{"import-embedded", on(embedded, (*bench).timeImport)},

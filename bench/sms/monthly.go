@@ -60,13 +60,6 @@ func (b *bench) fillMonths(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) prepare(ctx context.Context) error {
-	if err := b.fillTable(ctx); err != nil {
-		return err
-	}
-	return b.fillMonths(ctx)
-}
-
 // timeInsert times only the InsertMany calls, into one collection with no index but _id's.
 func (b *bench) timeInsert(ctx context.Context) error {
 	database := b.client.Database(b.database("insert"))
