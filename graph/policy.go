@@ -53,7 +53,11 @@ func (p *Policy) Check(caller auth.Caller, op *graphql.OperationContext) (live.P
 	plan := live.Plan{Shared: true}
 	boards := 0
 	// The executor collects the same fields, through aliases, fragments and @skip.
-	for _, field := range graphql.CollectFields(op, op.Operation.SelectionSet, []string{root}) {
+	fields := graphql.CollectFields(op, op.Operation.SelectionSet, []string{root})
+	if op.Operation.Operation == ast.Subscription && len(fields) != 1 {
+		return live.Plan{}, fault.New(fault.BadInput, "subscription: must select exactly one field")
+	}
+	for _, field := range fields {
 		args := arguments(field.ArgumentMap(op.Variables))
 		if !caller.IsAdmin() {
 			if err := ruleFor(root, field.Name)(p, caller, args); err != nil {

@@ -27,9 +27,10 @@ const (
 
 // document is parsed and valid. It is never changed, so requests share it.
 type document struct {
-	text  string
-	tree  *ast.QueryDocument
-	bytes int
+	text     string
+	tree     *ast.QueryDocument
+	bytes    int
+	required map[*ast.VariableDefinition]bool
 }
 
 // documents caches by text and, for automatic persisted queries, by hash.
@@ -84,11 +85,15 @@ func (d *documents) parse(text string, maxTokens int) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
+	values := checkValues(d.schema, tree)
+	if len(values.errors) > 0 {
+		return nil, invalid(values.errors...)
+	}
 	if errs := validator.ValidateWithRules(d.schema, tree, d.rules); len(errs) > 0 {
 		return nil, invalid(errs...)
 	}
 	shape.ignoreDefer()
-	doc := &document{text: text, tree: tree, bytes: len(text) + tokens*bytesPerToken}
+	doc := &document{text: text, tree: tree, bytes: len(text) + tokens*bytesPerToken, required: values.required}
 	d.byText.Set(text, doc)
 	return doc, nil
 }

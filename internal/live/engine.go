@@ -60,7 +60,7 @@ type operation struct {
 func (o *operation) is(kind ast.Operation) bool { return o.gql.Operation.Operation == kind }
 
 func (e *engine) prepare(ctx context.Context, caller auth.Caller, req *request) (op *operation, err error) {
-	// gqlparser panics on some odd values, and a socket has no net/http above it to recover.
+	// A socket has no net/http above it to keep a panic from ending the process.
 	defer func() {
 		if cause := recover(); cause != nil {
 			op, err = nil, panicked(ctx, cause)
@@ -123,6 +123,9 @@ func (e *engine) bind(doc *document, req *request) (*operation, error) {
 	variables, err := validator.VariableValues(e.documents.schema, definition, req.Variables)
 	if err != nil {
 		return nil, invalid(gqlerror.WrapIfUnwrapped(err))
+	}
+	if err := doc.checkNulls(definition, variables); err != nil {
+		return nil, err
 	}
 	return &operation{doc: doc, gql: graphql.OperationContext{
 		RawQuery:               doc.text,

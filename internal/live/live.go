@@ -7,12 +7,10 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/gorilla/websocket"
@@ -62,7 +60,7 @@ type Observer interface {
 	Disconnected(reason string)
 }
 
-// Config holds a Handler's parts. All but the durations are required.
+// Config holds a Handler's parts, which are all required.
 type Config struct {
 	Schema    graphql.ExecutableSchema
 	Policy    Policy
@@ -73,12 +71,6 @@ type Config struct {
 	AllowOrigin func(*http.Request) bool
 	// MaxSockets bounds websockets and event streams together.
 	MaxSockets int
-
-	// PingEvery is the time between keep-alives. Zero means 15 seconds.
-	PingEvery time.Duration
-	// Patience is how long a client may take over connection_init, or over
-	// reading one message. Zero means 10 seconds.
-	Patience time.Duration
 }
 
 // Handler is the GraphQL endpoint.
@@ -100,8 +92,6 @@ type Handler struct {
 
 // New returns a Handler, which must be closed.
 func New(cfg Config) *Handler {
-	cfg.PingEvery = cmp.Or(cfg.PingEvery, 15*time.Second)
-	cfg.Patience = cmp.Or(cfg.Patience, 10*time.Second)
 	h := &Handler{cfg: cfg, engine: newEngine(cfg), upgrader: newUpgrader(cfg)}
 	h.open, h.shutDown = context.WithCancel(context.Background())
 	h.feeds = newFeeds(h.engine)

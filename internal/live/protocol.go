@@ -101,16 +101,16 @@ func (s *socket) keepAlive() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var timer *time.Timer
-	timer = time.AfterFunc(s.cfg.PingEvery, func() {
+	timer = time.AfterFunc(pingEvery, func() {
 		if s.legacy {
 			s.write(`{"type":"ka"`, nil)
 		}
 		// A ping that cannot be sent is not answered, and the reader times out.
-		_ = s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(s.writeTimeout()))
+		_ = s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout))
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if !s.finished {
-			timer.Reset(s.cfg.PingEvery)
+			timer.Reset(pingEvery)
 		}
 	})
 	s.timers = append(s.timers, timer)

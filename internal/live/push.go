@@ -56,10 +56,6 @@ func (s *socket) take(turn int) (*call, *result) {
 	return nil, nil
 }
 
-// writeTimeout is longer than Patience because a close frame cannot follow half
-// a message: a slow reader is told why it is dropped only if its message gets through.
-func (s *socket) writeTimeout() time.Duration { return 2 * s.cfg.Patience }
-
 // write sends one message: head is its JSON without the closing brace, and payload may be nil.
 func (s *socket) write(head string, payload []byte) {
 	s.writing.Lock()
@@ -68,9 +64,9 @@ func (s *socket) write(head string, payload []byte) {
 		return
 	}
 	started := time.Now()
-	err := s.writeMessage(head, payload, started.Add(s.writeTimeout()))
+	err := s.writeMessage(head, payload, started.Add(writeTimeout))
 	switch {
-	case time.Since(started) > s.cfg.Patience:
+	case time.Since(started) > patience:
 		s.close(slow())
 	case err != nil && !errors.Is(err, websocket.ErrCloseSent):
 		s.hangUp()

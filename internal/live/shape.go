@@ -17,17 +17,28 @@ const (
 	maxAdminTokens = 100_000
 	maxSelections  = 500
 	maxDepth       = 20
+	// maxNesting also counts inline fragments and values, and spares the parser its recursion.
+	maxNesting = 100
 )
 
 func countTokens(source *ast.Source, limit int) (int, error) {
 	tokens := lexer.New(source)
+	nesting := 0
 	for n := range limit + 1 {
 		token, err := tokens.ReadToken()
 		if err != nil {
 			return 0, invalid(gqlerror.WrapIfUnwrapped(err))
 		}
-		if token.Kind == lexer.EOF {
+		switch token.Kind {
+		case lexer.EOF:
 			return n, nil
+		case lexer.BraceL, lexer.BracketL:
+			nesting++
+		case lexer.BraceR, lexer.BracketR:
+			nesting--
+		}
+		if nesting > maxNesting {
+			return 0, fault.New(fault.LimitExceeded, "query: nests more than the limit of %d brackets", maxNesting)
 		}
 	}
 	return 0, fault.New(fault.LimitExceeded, "query: has more than the limit of %d tokens", limit)

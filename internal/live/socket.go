@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,16 +16,9 @@ import (
 	"steprank/internal/auth"
 )
 
-const (
-	// closeGrace is how long a peer has to take the close frame and answer it.
-	closeGrace = time.Second
-	// missedPings is how many ping periods may pass with nothing heard.
-	missedPings = 3
-)
-
 func newUpgrader(cfg Config) websocket.Upgrader {
 	return websocket.Upgrader{
-		HandshakeTimeout: cfg.Patience,
+		HandshakeTimeout: patience,
 		Subprotocols:     []string{currentProtocol, legacyProtocol},
 		CheckOrigin:      func(r *http.Request) bool { return sameOrigin(r) || cfg.AllowOrigin(r) },
 		// Each socket keeps a read buffer, but borrows a write buffer, which holds a whole board.
@@ -120,12 +112,12 @@ func (s *socket) serve() {
 		s.close(violation(closeBadSubprotocol, "Subprotocol not acceptable"))
 	}
 	s.conn.SetPongHandler(func(string) error { return s.listen() })
-	err := s.conn.SetReadDeadline(time.Now().Add(s.cfg.Patience))
+	err := s.conn.SetReadDeadline(time.Now().Add(patience))
 	for err == nil {
 		err = s.receive()
 	}
 	switch {
-	case !errors.Is(err, os.ErrDeadlineExceeded):
+	case !timedOut(err):
 		s.ended.CompareAndSwap(nil, clientLeft())
 	case s.acknowledged:
 		s.close(silent())
@@ -159,7 +151,7 @@ func (s *socket) listen() error {
 	if !s.acknowledged {
 		return nil
 	}
-	return s.conn.SetReadDeadline(time.Now().Add(max(missedPings*s.cfg.PingEvery, s.cfg.Patience)))
+	return s.conn.SetReadDeadline(time.Now().Add(silenceTimeout))
 }
 
 // close starts the closing handshake. Any goroutine may call it, and the first reason stands.

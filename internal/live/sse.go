@@ -1,10 +1,8 @@
 package live
 
 import (
-	"errors"
 	"net"
 	"net/http"
-	"os"
 	"time"
 
 	"steprank/internal/fault"
@@ -61,7 +59,7 @@ func (x *exchange) stream(op *operation) {
 
 // relay ends a stream without "complete" whenever the client should come back.
 func (x *exchange) relay(results mailbox, expires time.Time) *ending {
-	pings := time.NewTicker(x.cfg.PingEvery)
+	pings := time.NewTicker(pingEvery)
 	defer pings.Stop()
 	var expiry <-chan time.Time
 	if !expires.IsZero() {
@@ -92,7 +90,7 @@ func (x *exchange) relay(results mailbox, expires time.Time) *ending {
 }
 
 func writeFailed(err error) *ending {
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if timedOut(err) {
 		return slow()
 	}
 	return clientLeft()
@@ -129,7 +127,7 @@ func (x *exchange) send(res *result, text string) error {
 	}
 	events.WriteString(text)
 	control := http.NewResponseController(x.w)
-	if err := control.SetWriteDeadline(time.Now().Add(x.cfg.Patience)); err != nil {
+	if err := control.SetWriteDeadline(time.Now().Add(patience)); err != nil {
 		return err
 	}
 	if _, err := x.w.Write(events.Bytes()); err != nil {
