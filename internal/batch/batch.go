@@ -16,7 +16,7 @@ const (
 	maxItems = 1000
 	// maxWaiting and maxWait bound the queue, so that overload is refused and not stored up.
 	maxWaiting = 50_000
-	maxWait    = 3 * time.Second
+	maxWait    = 5 * time.Second
 	// runTimeout outlasts a store's own lock waits, which give the better error.
 	runTimeout = 15 * time.Second
 )

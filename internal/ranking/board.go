@@ -1,6 +1,8 @@
 package ranking
 
 import (
+	"encoding/json"
+	"slices"
 	"time"
 
 	"steprank/internal/steps"
@@ -33,6 +35,20 @@ type Edition struct {
 	Generation int64 `json:"generation"`
 	// Boards are yesterday's, today's and tomorrow's: users upload for their own calendar day, so all three are live.
 	Boards [3]*Board `json:"boards"`
+}
+
+// ParseEdition reads an edition's JSON. Empty text is no edition.
+func ParseEdition(text []byte) (e *Edition, err error) {
+	if len(text) == 0 {
+		return e, nil
+	}
+	if err := json.Unmarshal(text, &e); err != nil {
+		return nil, err
+	}
+	if e == nil || slices.Contains(e.Boards[:], nil) {
+		return nil, steps.ErrDamaged
+	}
+	return e, nil
 }
 
 // Today returns the board of the day on which the edition was built.
@@ -69,14 +85,14 @@ type StepRange struct {
 func newBoard(day steps.Day, version int64, refreshedAt time.Time, top []Entry, c *counts) *Board {
 	b := &Board{
 		Day: day, Version: version, RefreshedAt: refreshedAt.UTC().Truncate(time.Millisecond),
-		// A list read from the index can be a moment ahead of the counts.
-		UserCount:  max(c.users(), len(top)),
+		UserCount:  len(top),
 		TotalSteps: c.sum,
 		Spread:     spread(c),
 		Top:        numberRows(top, 0, 1),
 	}
 	if len(top) == BoardSize {
-		b.Threshold = top[BoardSize-1].Total
+		// A list read from the index can be a moment ahead of the counts.
+		b.UserCount, b.Threshold = max(c.users(), BoardSize), top[BoardSize-1].Total
 	}
 	return b
 }

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"math"
 	"sort"
 	"strings"
 	"time"
@@ -31,9 +30,9 @@ func (c Calendar) Latest() Day { return DayOf(c.Now().UTC().Add(earliestOffset))
 // Oldest returns the first day that is still kept.
 func (c Calendar) Oldest() Day {
 	if c.KeepDays == 0 {
-		return math.MinInt32
+		return firstDay
 	}
-	return c.Today() - Day(c.KeepDays)
+	return Day(max(int(c.Today())-c.KeepDays, int(firstDay))) //nolint:gosec // between two days
 }
 
 // CheckBegun refuses a day that has not begun anywhere. An error names field.

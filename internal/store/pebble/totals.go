@@ -76,7 +76,7 @@ func (t *Totals) Tallies(_ context.Context, keys []steps.Key) ([]steps.Tally, er
 	return tallies, nil
 }
 
-// Scan visits every stored tally of a span, day by day, from one view of the store.
+// Scan visits every stored tally of a span, by day and user id.
 func (t *Totals) Scan(ctx context.Context, from, to steps.Day, visit func(steps.Key, steps.Tally) error) error {
 	return scanTallies(ctx, t.db.kv, from, to, visit)
 }

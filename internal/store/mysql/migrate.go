@@ -1,0 +1,46 @@
+package mysql
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/pressly/goose/v3"
+
+	"steprank/migrations"
+)
+
+// migrate applies the migrations that are missing. Servers that start together take turns.
+func migrate(ctx context.Context, pool *sql.DB, database string) error {
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	// Ending the connection frees the lock.
+	defer discard(conn)
+	lock := fmt.Sprintf("steprank:migrate:%.16x", sha256.Sum256([]byte(database)))
+	var locked bool
+	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK(?, 600)", lock).Scan(&locked); err != nil {
+		return err
+	}
+	if !locked {
+		return errors.New("another server has been changing the schema for ten minutes")
+	}
+
+	provider, err := goose.NewProvider(goose.DialectMySQL, pool, migrations.Files,
+		goose.WithTableName("steprank_migrations"), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("its schema is version %d, newer than this steprank's %d; use a newer steprank", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

@@ -1,0 +1,170 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	"steprank/internal/steps"
+)
+
+const (
+	// ownRead is the size from which a read is worth a query to itself.
+	ownRead  = 100
+	scanPage = 5000
+
+	insertTotals = "INSERT INTO totals (day, user_id, shard, total, ranked, reached, detail) VALUES"
+	totalsRow    = "(?,?,?,?,?,?,?)"
+)
+
+// Update implements steps.Store.
+func (t *Totals) Update(ctx context.Context, want steps.Want, decide func(steps.Found) steps.Writes) error {
+	// Every server locks rows in the same order.
+	keys := make([][4]any, len(want.Keys))
+	for n, i := range lockOrder(want.Keys) {
+		keys[n] = keyRow(i, want.Keys[i])
+	}
+	return transact(ctx, t.pool, func(ctx context.Context, tx *transaction) error {
+		found := steps.Found{Rows: make([]steps.Row, len(want.Keys)), Receipts: map[steps.ReceiptKey]steps.Receipt{}}
+		// FOR UPDATE cannot lock a row that is absent, so this keeps a first upload from racing a ban or an erasure.
+		tx.query(into(new(int)), "SELECT id FROM deployment WHERE id = 1 FOR SHARE")
+		tx.query(func(rows *sql.Rows) error {
+			var i int
+			var banned bool
+			tally, stored, err := scanTally(rows, &i, &banned)
+			tally.Banned = tally.Banned || banned
+			found.Rows[i] = steps.Row{Key: want.Keys[i], Tally: tally, Stored: stored}
+			return err
+		}, `SELECT k.i, IF(t.total IS NULL, (SELECT 1 FROM walkers w WHERE w.user_id = k.user_id AND w.banned), NULL) IS NOT NULL,
+				t.total, t.reached, t.detail
+			FROM `+keyTable+` LEFT JOIN `+totalsOfKeys+` FOR UPDATE OF t`, asJSON(keys))
+		// Read once the rows are locked, so that a retry which waited for its original finds the receipt.
+		readReceipts(tx.script, want.Receipts, found.Receipts)
+		if err := tx.send(ctx); err != nil {
+			return err
+		}
+		writes := decide(found)
+		putEdits(tx.script, writes.Edits)
+		putReceipts(tx.script, writes.Receipts, t.now().Unix())
+		putRecord(tx.script, writes.Record)
+		return nil
+	})
+}
+
+func lockOrder(keys []steps.Key) []int {
+	order := make([]int, len(keys))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return compareKeys(keys[a], keys[b]) })
+	return order
+}
+
+func compareKeys(a, b steps.Key) int {
+	return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.User, b.User))
+}
+
+func readReceipts(s *script, keys []steps.ReceiptKey, found map[steps.ReceiptKey]steps.Receipt) {
+	if len(keys) == 0 {
+		return
+	}
+	s.query(func(rows *sql.Rows) error {
+		var n int
+		var r steps.Receipt
+		if err := rows.Scan(&n, dayColumn{&r.Day}, &r.Arguments); err != nil {
+			return err
+		}
+		found[keys[n-1]] = r
+		return nil
+	}, `SELECT k.n, r.day, r.arguments FROM `+receiptTable+`
+		STRAIGHT_JOIN upload_receipts r FORCE INDEX (PRIMARY) ON r.user_id = k.user_id AND r.upload = UNHEX(k.upload)`, receiptRows(keys))
+}
+
+// putEdits inserts new rows plainly, so that losing a race to another server is a duplicate key and not an overwrite.
+func putEdits(s *script, edits []steps.Edit) {
+	var fresh, changed []any
+	for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b steps.Edit) int { return compareKeys(a.Key, b.Key) }) {
+		args := &fresh
+		if e.Stored {
+			args = &changed
+		}
+		*args = append(*args, e.Day.String(), e.User, int64(shardOf(e.User)),
+			int64(e.After.Total), int64(e.After.Ranked()), e.After.Reached, e.After.AppendDetail(nil))
+	}
+	s.list(insertTotals, totalsRow, "", fresh)
+	s.list(insertTotals, totalsRow,
+		"AS new ON DUPLICATE KEY UPDATE total = new.total, ranked = new.ranked, reached = new.reached, detail = new.detail", changed)
+}
+
+func putReceipts(s *script, receipts map[steps.ReceiptKey]steps.Receipt, now int64) {
+	var args []any
+	for _, key := range slices.SortedFunc(maps.Keys(receipts), func(a, b steps.ReceiptKey) int {
+		return cmp.Or(cmp.Compare(a.User, b.User), slices.Compare(a.Upload[:], b.Upload[:]))
+	}) {
+		args = append(args, key.User, key.Upload[:], receipts[key].Day.String(), receipts[key].Arguments, now)
+	}
+	s.list("INSERT INTO upload_receipts (user_id, upload, day, arguments, created) VALUES", "(?,?,?,?,?)", "", args)
+}
+
+func putRecord(s *script, record []byte) {
+	if len(record) > 0 {
+		s.exec("INSERT INTO change_records (body) VALUES (?)", record)
+	}
+}
+
+// Tallies implements steps.Store. Small reads that arrive together share a query.
+func (t *Totals) Tallies(ctx context.Context, keys []steps.Key) ([]steps.Tally, error) {
+	if len(keys) < ownRead {
+		return t.tallies.Do(keys)
+	}
+	return t.readTallies(ctx, keys)
+}
+
+func (t *Totals) readTallies(ctx context.Context, keys []steps.Key) ([]steps.Tally, error) {
+	table := make([][4]any, len(keys))
+	for i, key := range keys {
+		table[i] = keyRow(i, key)
+	}
+	tallies := make([]steps.Tally, len(keys))
+	return tallies, read(ctx, t.pool, new(script).query(func(rows *sql.Rows) error {
+		var i int
+		tally, _, err := scanTally(rows, &i)
+		tallies[i] = tally
+		return err
+	}, `SELECT k.i, t.total, t.reached, t.detail FROM `+keyTable+` STRAIGHT_JOIN `+totalsOfKeys, asJSON(table)))
+}
+
+// Scan visits every stored tally of a span, by day and user id. It reads a page at a time, so a slow visitor holds nothing up.
+func (t *Totals) Scan(ctx context.Context, from, to steps.Day, visit func(steps.Key, steps.Tally) error) error {
+	for last := (steps.Key{Day: from}); ; {
+		var page []steps.Row
+		err := read(ctx, t.pool, new(script).query(appendRow(&page),
+			`SELECT day, user_id, total, reached, detail FROM totals FORCE INDEX (PRIMARY)
+			WHERE (day = ? AND user_id > ? OR day > ?) AND day <= ? ORDER BY day, user_id LIMIT ?`,
+			last.Day.String(), last.User, last.Day.String(), to.String(), scanPage))
+		if err != nil {
+			return err
+		}
+		for _, row := range page {
+			if err := visit(row.Key, row.Tally); err != nil {
+				return err
+			}
+			last = row.Key
+		}
+		if len(page) < scanPage {
+			return nil
+		}
+	}
+}
+
+// appendRow returns a reader of rows that hold day, user_id, total, reached and detail.
+func appendRow(to *[]steps.Row) func(*sql.Rows) error {
+	return func(rows *sql.Rows) (err error) {
+		var row steps.Row
+		row.Tally, row.Stored, err = scanTally(rows, dayColumn{&row.Day}, &row.User)
+		*to = append(*to, row)
+		return err
+	}
+}

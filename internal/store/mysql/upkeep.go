@@ -1,0 +1,95 @@
+package mysql
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"steprank/internal/fault"
+	"steprank/internal/ranking"
+	"steprank/internal/steps"
+)
+
+// sweepRows keeps each delete's locks and undo short.
+const sweepRows = 2000
+
+// Deployment returns the random name that tells this data's entries in Redis and MongoDB from any other's.
+func (t *Totals) Deployment(ctx context.Context) (name string, err error) {
+	err = read(ctx, t.pool, new(script).query(into(&name), "SELECT name FROM deployment WHERE id = 1"))
+	return name, err
+}
+
+// Zone returns the name of the time zone that the stored days belong to. In a new store that becomes first.
+func (t *Totals) Zone(ctx context.Context, first string) (zone string, err error) {
+	s := new(script).query(into(&zone), "SELECT zone FROM deployment WHERE id = 1")
+	if err := read(ctx, t.pool, s); err != nil || zone != "" {
+		return zone, err
+	}
+	if _, err := t.pool.ExecContext(ctx, "UPDATE deployment SET zone = ? WHERE id = 1 AND zone = ''", first); err != nil {
+		return "", err
+	}
+	err = read(ctx, t.pool, s)
+	return zone, err
+}
+
+// SetZone changes the stored time zone. It refuses while a server runs, which would keep the old one.
+func (t *Totals) SetZone(ctx context.Context, zone string) error {
+	if _, held, err := t.Lease(ctx); err != nil {
+		return err
+	} else if !held {
+		return errors.New("a server is running; stop them all before changing the time zone")
+	}
+	_, err := t.pool.ExecContext(ctx, "UPDATE deployment SET zone = ? WHERE id = 1", zone)
+	return err
+}
+
+// Sweep deletes expired receipts, and everything about the days before oldest.
+func (t *Totals) Sweep(ctx context.Context, oldest steps.Day) error {
+	err := t.deleteAll(ctx, "upload_receipts WHERE created < ? ORDER BY created", t.now().Add(-steps.ReceiptLife).Unix())
+	for shard := 0; shard < shards && err == nil; shard++ {
+		err = t.deleteAll(ctx, fmt.Sprintf("totals PARTITION (p%d) WHERE day < ? ORDER BY day, user_id", shard), oldest.String())
+	}
+	if err != nil {
+		return err
+	}
+	return t.deleteAll(ctx, "total_counts WHERE day < ? ORDER BY day, block", oldest.String())
+}
+
+func (t *Totals) deleteAll(ctx context.Context, rows string, bound any) error {
+	for deleted := sweepRows; deleted == sweepRows; {
+		s := new(script).exec("DELETE FROM "+rows+" LIMIT ?", bound, sweepRows).query(into(&deleted), "SELECT ROW_COUNT()")
+		if err := read(ctx, t.pool, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Days implements ranking.Auditor.
+func (t *Totals) Days(ctx context.Context) (days []steps.Day, err error) {
+	err = new(script).query(func(rows *sql.Rows) error {
+		days = append(days, 0)
+		return rows.Scan(dayColumn{&days[len(days)-1]})
+	}, "SELECT DISTINCT day FROM totals UNION SELECT DISTINCT day FROM total_counts ORDER BY day").run(ctx, t.pool)
+	return days, err
+}
+
+// Audit implements ranking.Auditor.
+func (t *Totals) Audit(ctx context.Context, day steps.Day) (ranking.Audit, error) {
+	tx, err := t.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return ranking.Audit{}, fault.ReadFailed(storeName, err)
+	}
+	a := ranking.Audit{Recount: map[int]int{}}
+	s := new(script).query(appendRecord(&a.Pending), "SELECT id, body FROM change_records ORDER BY id")
+	readCounts(s, []steps.Day{day}, 0, new(int64), &a.Blocks)
+	s.query(func(rows *sql.Rows) error {
+		var total, users int
+		err := rows.Scan(&total, &users)
+		a.Recount[total] = users
+		return err
+	}, "SELECT ranked, COUNT(*)"+fromOrder+"AND ranked > 0 GROUP BY ranked", day.String())
+	err = errors.Join(s.run(ctx, tx), tx.Rollback())
+	return a, err
+}

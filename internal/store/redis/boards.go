@@ -1,0 +1,125 @@
+package redis
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"steprank/internal/ranking"
+)
+
+// keyLife lets the keys of a deployment that has gone for good expire.
+const keyLife = time.Hour
+
+//go:embed publish.lua
+var publishScript string
+
+// Boards implements ranking.BoardStore.
+type Boards struct {
+	client  redis.UniversalClient
+	publish *redis.Script
+	// prefix has the deployment as its hash tag, which keeps all keys in one slot of a cluster.
+	prefix string
+}
+
+// Open connects to Redis and returns the board store of one deployment.
+func Open(ctx context.Context, address, deployment string) (*Boards, error) {
+	client, err := connect(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return &Boards{client: client, publish: redis.NewScript(publishScript), prefix: "steprank:{" + deployment + "}:"}, nil
+}
+
+// Ping reports whether Redis answers.
+func (b *Boards) Ping(ctx context.Context) error { return b.client.Ping(ctx).Err() }
+
+// Close ends the connections.
+func (b *Boards) Close() error { return b.client.Close() }
+
+// boardKey names a key of the edition's ith board. Keys named for dates would pile up.
+func (b *Boards) boardKey(i int, name string) string {
+	return b.prefix + [...]string{"yesterday:", "today:", "tomorrow:"}[i] + name
+}
+
+// Publish implements ranking.BoardStore.
+func (b *Boards) Publish(ctx context.Context, e *ranking.Edition) error {
+	keys := []string{b.prefix + "version", b.prefix + "summary"}
+	var lists []any
+	summary := *e
+	for i, board := range e.Boards {
+		keys = append(keys, b.boardKey(i, "top"), b.boardKey(i, "threshold"))
+		lists = append(lists, board.Threshold, len(board.Top))
+		for _, row := range board.Top {
+			text, err := json.Marshal(row)
+			if err != nil {
+				return err
+			}
+			lists = append(lists, text)
+		}
+		summary.Boards[i] = new(*board)
+		summary.Boards[i].Top = nil
+	}
+	text, err := json.Marshal(summary)
+	if err != nil {
+		return err
+	}
+	args := append([]any{e.Version, text, int(keyLife.Seconds()), b.prefix + "refreshed"}, lists...)
+	return b.publish.Run(ctx, b.client, keys, args...).Err()
+}
+
+// Latest implements ranking.BoardStore.
+func (b *Boards) Latest(ctx context.Context) (*ranking.Edition, error) {
+	var summary *redis.StringCmd
+	var lists [len(ranking.Edition{}.Boards)]*redis.StringSliceCmd
+	_, err := b.client.TxPipelined(ctx, func(tx redis.Pipeliner) error {
+		summary = tx.Get(ctx, b.prefix+"summary")
+		for i := range lists {
+			lists[i] = tx.LRange(ctx, b.boardKey(i, "top"), 0, -1)
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, redis.Nil) {
+		return nil, err
+	}
+	e, err := ranking.ParseEdition([]byte(summary.Val()))
+	if e == nil {
+		return nil, err
+	}
+	for i, board := range e.Boards {
+		if err := json.Unmarshal([]byte("["+strings.Join(lists[i].Val(), ",")+"]"), &board.Top); err != nil {
+			return nil, err
+		}
+		if len(board.Top) != min(board.UserCount, ranking.BoardSize) {
+			return nil, errors.New("a list has been evicted or changed")
+		}
+	}
+	return e, nil
+}
+
+// Listen sends the version of each rewrite until ctx ends. It drops those that nobody is waiting for.
+func (b *Boards) Listen(ctx context.Context, versions chan<- int64) {
+	subscription := b.client.Subscribe(ctx, b.prefix+"refreshed")
+	defer subscription.Close()
+	for messages := subscription.Channel(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case message, open := <-messages:
+			if !open {
+				return
+			}
+			version, _ := strconv.ParseInt(message.Payload, 10, 64)
+			select {
+			case versions <- version:
+			default:
+			}
+		}
+	}
+}
