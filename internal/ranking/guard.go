@@ -31,6 +31,9 @@ func NewGuard(name string, log *slog.Logger, now func() time.Time) *Guard {
 	return &Guard{name: name, log: log, now: now}
 }
 
+// Name returns the name of the guarded store.
+func (g *Guard) Name() string { return g.name }
+
 func (g *Guard) call(ctx context.Context, do func(context.Context) error) error {
 	if err := g.resting(); err != nil {
 		return err

@@ -7,14 +7,14 @@ import (
 	"steprank/internal/steps"
 )
 
-// Prune cuts each live day's shortlist back to ShortlistKeep. A failure is the guard's to log.
-func (r *Refresher) Prune(ctx context.Context) {
+// Prune cuts each live day's shortlist back to ShortlistKeep.
+func (r *Refresher) Prune(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.generation == 0 {
-		return
+		return nil
 	}
-	_ = r.cfg.ShortlistGuard.call(ctx, func(ctx context.Context) error {
+	return r.cfg.ShortlistGuard.call(ctx, func(ctx context.Context) error {
 		for day := range r.thresholds {
 			if err := r.cfg.Shortlist.Prune(ctx, r.generation, day, ShortlistKeep); err != nil {
 				return err

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"steprank/internal/backup"
+	"steprank/internal/ranking"
+	"steprank/internal/server"
+	"steprank/internal/smslog"
+	"steprank/internal/steps"
+	"steprank/internal/store/memory"
+	"steprank/internal/store/mongo"
+	"steprank/internal/store/mysql"
+	"steprank/internal/store/pebble"
+	"steprank/internal/store/redis"
+)
+
+// storageFlags say where the data is.
+type storageFlags struct {
+	Data     string `group:"Storage" placeholder:"DIR" default:"steprank-data" help:"Folder of the embedded engine, which runs unless --mysql, --mongo and --redis are given."`
+	MySQL    string `group:"Storage" placeholder:"DSN" name:"mysql" help:"MySQL, as user:password@tcp(host:3306)/database or a mysql:// URL."`
+	Mongo    string `group:"Storage" placeholder:"URI" help:"MongoDB, as a mongodb:// URI. Its database is steprank unless it names one."`
+	Redis    string `group:"Storage" placeholder:"URL" help:"Redis, as a redis:// or rediss:// URL of a server or a cluster's member, or of a Sentinel with ?master_name=NAME."`
+	Timezone string `group:"Storage" placeholder:"ZONE" help:"IANA zone whose midnight starts a new day. It is stored with the data: UTC for new data if left out."`
+}
+
+// totalsStore is all that the commands need of the store of totals.
+type totalsStore interface {
+	steps.Store
+	ranking.Index
+	ranking.Journal
+	ranking.Auditor
+	Scan(ctx context.Context, from, to steps.Day, visit func(steps.Key, steps.Tally) error) error
+	Zone(ctx context.Context, first string) (string, error)
+	SetZone(ctx context.Context, zone string) error
+	Sweep(ctx context.Context, oldest steps.Day) error
+}
+
+// engine is one set of open stores.
+type engine struct {
+	totals         totalsStore
+	committers     int
+	shortlist      ranking.Shortlist
+	shortlistGuard *ranking.Guard
+	sms            smslog.Store
+	checks         []server.Check
+
+	// These are set on the embedded engine alone.
+	dir        string
+	checkpoint backup.Source
+
+	// These are set on the three stores alone.
+	relay  ranking.Relay
+	listen func(ctx context.Context, versions chan<- int64)
+
+	closers []func() error
+}
+
+func (e *engine) Close() (err error) {
+	for _, closeStore := range slices.Backward(e.closers) {
+		err = errors.Join(err, closeStore())
+	}
+	return err
+}
+
+func (f storageFlags) embedded() bool { return f.MySQL == "" && f.Mongo == "" && f.Redis == "" }
+
+// requireData is for commands that only read, so that a mistyped folder does not pass for an empty one.
+func (f storageFlags) requireData() error {
+	if _, err := os.Stat(filepath.Join(f.Data, pebble.FormatFile)); f.embedded() && err != nil {
+		return fmt.Errorf("--data %s: holds no steprank data", f.Data)
+	}
+	return nil
+}
+
+func (f storageFlags) openEngine(ctx context.Context, log *slog.Logger) (*engine, error) {
+	e := &engine{}
+	var err error
+	if f.embedded() {
+		if err = e.openEmbedded(f.Data, log); err != nil {
+			err = fmt.Errorf("--data %s: %w", f.Data, err)
+		}
+	} else {
+		err = e.openStores(ctx, f, log)
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *engine) openEmbedded(dir string, log *slog.Logger) error {
+	db, err := pebble.Open(dir, log)
+	if err != nil {
+		return err
+	}
+	e.closers = append(e.closers, db.Close)
+	e.dir, e.checkpoint, e.sms, e.committers = dir, db, pebble.NewSMS(db), 1
+	e.shortlist, e.shortlistGuard = &memory.Shortlist{}, ranking.NewGuard("memory", log, time.Now)
+	e.checks = []server.Check{{Name: "disk", Run: func(context.Context) error { return db.CheckDisk() }}}
+	e.totals, err = pebble.NewTotals(db, time.Now)
+	return err
+}
+
+func (e *engine) openStores(ctx context.Context, f storageFlags, log *slog.Logger) error {
+	const together = "%s is missing: the three stores go together, as --mysql DSN --mongo URI --redis URL"
+	switch {
+	case f.MySQL == "":
+		return fmt.Errorf(together, "MySQL (--mysql)")
+	case f.Mongo == "":
+		return fmt.Errorf(together, "MongoDB (--mongo)")
+	case f.Redis == "":
+		return fmt.Errorf(together, "Redis (--redis)")
+	}
+
+	totals, err := mysql.Open(ctx, f.MySQL, time.Now, log)
+	if err != nil {
+		return fmt.Errorf("MySQL (--mysql): %w", err)
+	}
+	e.closers = append(e.closers, totals.Close)
+	deployment, err := totals.Deployment(ctx)
+	if err != nil {
+		return fmt.Errorf("MySQL (--mysql): %w", err)
+	}
+	documents, err := mongo.Open(ctx, f.Mongo)
+	if err != nil {
+		return fmt.Errorf("MongoDB (--mongo): %w", err)
+	}
+	e.closers = append(e.closers, documents.Close)
+	lists, err := redis.Open(ctx, f.Redis, deployment)
+	if err != nil {
+		return fmt.Errorf("Redis (--redis): %w", err) //nolint:staticcheck // a proper name
+	}
+	e.closers = append(e.closers, lists.Close)
+
+	e.totals, e.committers, e.sms, e.listen = totals, mysql.Committers, mongo.NewSMS(documents), lists.Listen
+	e.shortlist, e.shortlistGuard = mongo.NewShortlist(documents, deployment), ranking.NewGuard("MongoDB", log, time.Now)
+	e.relay = ranking.Relay{
+		{Store: lists, Guard: ranking.NewGuard("Redis", log, time.Now)},
+		{Store: mongo.NewBoards(documents, deployment), Guard: e.shortlistGuard},
+		{Store: totals, Guard: ranking.NewGuard("MySQL", log, time.Now)},
+	}
+	e.checks = []server.Check{
+		{Name: "MySQL", Run: totals.Ping},
+		{Name: "MongoDB", Run: documents.Ping, Optional: true},
+		{Name: "Redis", Run: lists.Ping, Optional: true},
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"steprank/internal/fault"
+	"steprank/internal/schedule"
+	"steprank/internal/server"
+)
+
+const (
+	// staleAfter is longer than a change of leader takes.
+	staleAfter = 10 * time.Second
+
+	probeEvery   = 5 * time.Second
+	probeTimeout = time.Second
+)
+
+// readiness returns the checks behind /readyz.
+func (a *app) readiness() []server.Check {
+	return append(slices.Clone(a.checks), server.Check{Name: "refresh", Run: func(context.Context) error {
+		if time.Since(a.leaderboard.RefreshedAt()) > staleAfter {
+			return fault.New(fault.Unavailable, "the board has not been refreshed in the last %s", staleAfter)
+		}
+		return nil
+	}})
+}
+
+// watchStores adds the refresh and the stores to the metrics, and returns the job that probes the stores.
+func (a *app) watchStores() schedule.Job {
+	var sources []string
+	for _, mirror := range a.relay {
+		sources = append(sources, mirror.Guard.Name())
+	}
+	a.metrics.WatchRanking(a.leaderboard, a.refresher, sources...)
+
+	down := make([]atomic.Bool, len(a.checks))
+	for i, check := range a.checks {
+		a.metrics.WatchStore(check.Name, func() bool { return !down[i].Load() })
+	}
+	return schedule.Job{Name: "probe", Every: probeEvery, Everywhere: true, Run: func(ctx context.Context) error {
+		for i, check := range a.checks {
+			limited, cancel := context.WithTimeout(ctx, probeTimeout)
+			down[i].Store(check.Run(limited) != nil)
+			cancel()
+		}
+		return nil
+	}}
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"steprank/graph"
+	"steprank/internal/auth"
+	"steprank/internal/backup"
+	"steprank/internal/schedule"
+	"steprank/internal/server"
+	"steprank/internal/simulate"
+	"steprank/internal/smslog"
+	"steprank/web"
+)
+
+const sweepEvery = time.Minute
+
+// listenFlags are what serve and demo have in common.
+type listenFlags struct {
+	Listen     string `placeholder:"HOST:PORT" default:"127.0.0.1:8080" help:"Address to listen on."`
+	MaxSockets int    `placeholder:"N" default:"50000" help:"Most websockets and event streams that may be open at once."`
+
+	SimulateRate     int `group:"Simulator" placeholder:"N" default:"300" help:"Uploads a second."`
+	SimulateMaxSteps int `group:"Simulator" placeholder:"N" default:"5000" help:"Most steps in one upload."`
+	SimulateUsers    int `group:"Simulator" placeholder:"N" default:"5000000" help:"Users to pick from, with ids from 1."`
+}
+
+func (f listenFlags) check() error {
+	if f.MaxSockets < 0 || f.SimulateRate < 0 || f.SimulateMaxSteps < 1 || f.SimulateUsers < 1 {
+		return errors.New("--max-sockets and --simulate-rate must not be negative, and --simulate-max-steps and --simulate-users must be at least 1")
+	}
+	return nil
+}
+
+type serveCommand struct {
+	Server   listenFlags  `embed:""`
+	Simulate bool         `group:"Simulator" help:"Write made-up uploads into the stored data."`
+	Storage  storageFlags `embed:""`
+	Rules    stepRules    `embed:""`
+	Access   accessFlags  `embed:""`
+	SMS      smsFlags     `embed:""`
+}
+
+// staging lets demo add to a server before it opens.
+type staging struct {
+	// prepare runs once the stores are open, and returns further jobs.
+	prepare func(ctx context.Context, a *app, sms *smslog.Log) ([]schedule.Job, error)
+	// greet prints the links to the pages.
+	greet func(url string)
+}
+
+func (c *serveCommand) Run(ctx context.Context, con console) error {
+	return c.serve(ctx, con, staging{greet: func(url string) {
+		con.printf("  Live board  %[1]s/\n  GraphiQL    %[1]s/playground\n  SMS log     %[1]s/sms\n", url)
+	}})
+}
+
+func (c *serveCommand) serve(ctx context.Context, con console, stage staging) (err error) {
+	smsOptions, err := c.SMS.options()
+	if err := errors.Join(err, c.check()); err != nil {
+		return err
+	}
+	a, err := openApp(ctx, c.Storage, c.Rules, con.log)
+	if err != nil {
+		return err
+	}
+	sms := smslog.New(a.sms, smsOptions)
+	a.closers = append(a.closers, func() error { sms.Close(); return nil })
+	defer func() { err = errors.Join(err, a.Close()) }()
+
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Server.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer listener.Close()
+
+	jobs := c.jobs(a, sms)
+	if stage.prepare != nil {
+		more, err := stage.prepare(ctx, a, sms)
+		if err != nil {
+			return err
+		}
+		jobs = append(jobs, more...)
+	}
+	if err := a.start(ctx, jobs...); err != nil {
+		return err
+	}
+	srv, err := c.newServer(ctx, con, a, sms)
+	if err != nil {
+		return err
+	}
+
+	url := "http://" + reachable(listener.Addr())
+	con.printf("Today is %s in %s.\nListening on %s\n", a.calendar.Today(), a.calendar.Zone, url)
+	stage.greet(url)
+	return srv.Serve(ctx, listener)
+}
+
+func (c *serveCommand) check() error {
+	if c.Access.APIKey == "" && !c.Storage.embedded() {
+		return errors.New("--api-key is required with --mysql, --mongo and --redis, so that every server has the same one")
+	}
+	return c.Server.check()
+}
+
+func (c *serveCommand) jobs(a *app, sms *smslog.Log) []schedule.Job {
+	jobs := append(smsJobs(sms), a.watchStores(), schedule.Job{
+		Name: "sweep", Every: sweepEvery,
+		Run: func(ctx context.Context) error { return a.totals.Sweep(ctx, a.calendar.Oldest()) },
+	})
+	if c.Simulate {
+		walkers := simulate.Walkers{Ledger: a.ledger, Uploads: c.Server.SimulateRate, MaxSteps: c.Server.SimulateMaxSteps, Users: c.Server.SimulateUsers}
+		jobs = append(jobs, schedule.Job{Name: "simulate", Every: time.Second, Run: walkers.Run})
+	}
+	return jobs
+}
+
+func (c *serveCommand) newServer(ctx context.Context, con console, a *app, sms *smslog.Log) (*server.Server, error) {
+	access := c.Access.config()
+	if access.APIKey == "" {
+		key, path, err := storedKey(a.dir)
+		if err != nil {
+			return nil, err
+		}
+		access.APIKey = key
+		con.printf("The API key is in %s.\n", path)
+	}
+	authenticator, err := auth.New(ctx, access, con.log)
+	if err != nil {
+		return nil, err
+	}
+	identify := func(r *http.Request) (auth.Caller, error) {
+		return authenticator.Authenticate(r.Context(), r.Header.Get("Authorization"))
+	}
+
+	resolver := &graph.Resolver{Calendar: a.calendar, Ledger: a.ledger, Leaderboard: a.leaderboard, SMS: sms}
+	api := resolver.API(c.Access.Private, con.log)
+	api.Auth, api.MaxSockets = authenticator, c.Server.MaxSockets
+	return server.New(server.Config{
+		API: api, Metrics: a.metrics, Origins: c.Access.AllowOrigin, Checks: a.readiness(), Log: con.log,
+		Routes: map[string]http.Handler{"/": web.Handler(), backup.Path: backup.NewHandler(a.checkpoint, identify, con.log)},
+	})
+}
+
+// reachable returns an address that a browser can open, which 0.0.0.0 is not.
+func reachable(addr net.Addr) string {
+	if tcp, ok := addr.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprintf("localhost:%d", tcp.Port)
+	}
+	return addr.String()
+}
