@@ -106,6 +106,7 @@ func (r numberReader) choose(value string, mark DecimalMark) string {
 // is twelve or twelve thousand.
 type numberSurvey struct {
 	reader       numberReader
+	separator    rune
 	point, comma markEvidence
 	// ungrouped is set by a total so long that it would have had a thousands separator.
 	ungrouped bool
@@ -163,7 +164,8 @@ func (s *numberSurvey) settle() (DecimalMark, error) {
 		return "", nil
 	case allPadded && evidence.decimal:
 		return mark, nil
-	case allPadded, evidence.decimal, mark == Point && (s.ungrouped || s.comma.doubtful.seen()):
+	// Where the decimal mark is a comma, cells are separated by something else.
+	case allPadded && (mark == Point || s.separator != ','), evidence.decimal, mark == Point && (s.ungrouped || s.comma.doubtful.seen()):
 		return "", ambiguousTotal(evidence.doubtful, mark)
 	}
 	// Steps are whole, and nothing says that the file prints fractions.

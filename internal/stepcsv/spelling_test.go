@@ -142,6 +142,14 @@ func TestImport_StopsAtAnAmbiguousFileUntilAFlagSettlesIt(t *testing.T) {
 	}
 }
 
+func TestImport_ReadsRoundThousandsBetweenCommas(t *testing.T) {
+	n := newNotebook()
+	_, err := n.load(withTotals(`"12,000"`, `"8,000"`), stepcsv.Options{})
+	if want := "42 2016-04-13 12000; Zoë 2016-05-01 8000"; err != nil || n.String() != want {
+		t.Errorf("stored %q, error %v; want %q", n, err, want)
+	}
+}
+
 func TestImport_TakesTheDateOrderFromTheLastRowIfNeedBe(t *testing.T) {
 	n := newNotebook()
 	_, err := n.load("user,day,steps\n"+strings.Repeat("a,01/02/2016,5\n", 30_000)+"b,01/13/2016,6\n", stepcsv.Options{})

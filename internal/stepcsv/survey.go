@@ -10,7 +10,7 @@ import (
 // survey reads the whole file to settle what single rows leave open, so that an
 // ambiguous file stops before anything is written.
 func (imp *importer) survey(ctx context.Context) error {
-	dates, totals := newDateSurvey(imp.values.dates), numberSurvey{reader: imp.values.numbers}
+	dates, totals := newDateSurvey(imp.values.dates), numberSurvey{reader: imp.values.numbers, separator: imp.layout.separator}
 	var formattedID sighting
 	err := imp.eachRow(ctx, Checking, func(line int, cells []string) error {
 		if imp.swallowsRows(cells) {
