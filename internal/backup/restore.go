@@ -6,8 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
+	"runtime"
 )
 
 // partialFolder holds a restore until all of it is checked and on disk.
@@ -78,8 +77,11 @@ func commit(partial, path string) error {
 }
 
 func syncFolder(dir string) error {
-	// os.Open gives a folder that Windows cannot sync.
-	folder, err := vfs.Default.OpenDir(dir)
+	// Windows has no way to sync a folder.
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(dir)
 	if err != nil {
 		return err
 	}

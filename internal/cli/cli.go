@@ -27,14 +27,20 @@ type commands struct {
 	Token   tokenCommand   `cmd:"" help:"Print a user's JWT, for trying things out."`
 	Import  importCommands `cmd:"" help:"Bring data in."`
 	Export  exportCommands `cmd:"" help:"Take data out."`
+	Backup  backupCommand  `cmd:"" help:"Save a copy of a running server's embedded data."`
+	Restore restoreCommand `cmd:"" help:"Unpack a backup into a new data folder."`
 	Migrate migrateCommand `cmd:"" help:"Bring the stored data's format up to date, or change its time zone."`
 	Verify  verifyCommand  `cmd:"" help:"Recount what is derived from the totals and the messages."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
-type importCommands struct{}
+type importCommands struct {
+	Steps importStepsCommand `cmd:"" help:"Import daily totals from a CSV file."`
+}
 
-type exportCommands struct{}
+type exportCommands struct {
+	Steps exportStepsCommand `cmd:"" help:"Write daily totals to standard output as CSV."`
+}
 
 // console is where a command writes: results to out, and everything else to standard error.
 type console struct {

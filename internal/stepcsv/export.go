@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"io"
+	"slices"
 	"strconv"
 
 	"steprank/internal/disksort"
@@ -13,6 +14,8 @@ import (
 
 // Totals is what an export reads.
 type Totals interface {
+	// Days returns every day that has a tally, each once.
+	Days(ctx context.Context) ([]steps.Day, error)
 	// Scan visits every tally from one day to another inclusive, in any order, until visit fails.
 	Scan(ctx context.Context, from, to steps.Day, visit func(steps.Key, steps.Tally) error) error
 	// Tallies returns a tally for each key, the zero Tally where there is none.
@@ -62,26 +65,37 @@ func Export(ctx context.Context, out io.Writer, totals Totals, selected Selectio
 }
 
 func (s Selection) scan(ctx context.Context, totals Totals, visit func(steps.Key, steps.Tally) error) error {
-	if s.User == "" {
-		return totals.Scan(ctx, s.From, s.To, visit)
+	days, err := totals.Days(ctx)
+	days = slices.DeleteFunc(days, func(day steps.Day) bool { return day < s.From || day > s.To })
+	if err != nil || len(days) == 0 {
+		return err
 	}
-	// Looking up every day of a century is far cheaper than scanning everyone.
-	for from := s.From; from <= s.To; from += steps.MaxBatch {
-		var keys []steps.Key
-		for day := from; day <= min(s.To, from+steps.MaxBatch-1); day++ {
-			keys = append(keys, steps.Key{Day: day, User: s.User})
-		}
-		tallies, err := totals.Tallies(ctx, keys)
-		if err != nil {
+	if s.User == "" {
+		return totals.Scan(ctx, slices.Min(days), slices.Max(days), visit)
+	}
+	for some := range slices.Chunk(days, steps.MaxBatch) {
+		if err := scanUser(ctx, totals, s.User, some, visit); err != nil {
 			return err
 		}
-		for i, tally := range tallies {
-			if len(tally.Sources) == 0 && !tally.Corrected {
-				continue
-			}
-			if err := visit(keys[i], tally); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+func scanUser(ctx context.Context, totals Totals, user string, days []steps.Day, visit func(steps.Key, steps.Tally) error) error {
+	keys := make([]steps.Key, len(days))
+	for i, day := range days {
+		keys[i] = steps.Key{Day: day, User: user}
+	}
+	tallies, err := totals.Tallies(ctx, keys)
+	if err != nil {
+		return err
+	}
+	for i, tally := range tallies {
+		if len(tally.Sources) == 0 && !tally.Corrected {
+			continue
+		}
+		if err := visit(keys[i], tally); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ func TestExport_WritesTheSelectionInRankingOrder(t *testing.T) {
 	n.put("m", first, 700, 1)
 	n.put("z", first, 900, 2)
 	n.put("a", first+1, 0, 4)
-	n.put("a", first+steps.MaxBatch, 5, 5)
+	n.put("a", first+1000, 5, 5)
 	for selected, want := range map[stepcsv.Selection]string{
 		{From: first, To: first + 1}:               "z,2016-04-12,900\nm,2016-04-12,700\na,2016-04-12,700\na,2016-04-13,0\n",
 		{From: first + 1, To: first + 1}:           "a,2016-04-13,0\n",

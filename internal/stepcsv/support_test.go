@@ -45,6 +45,15 @@ func (n *notebook) Import(_ context.Context, uploads []steps.Upload) []steps.Res
 	return results
 }
 
+func (n *notebook) Days(context.Context) (days []steps.Day, err error) {
+	for key := range n.tallies {
+		if !slices.Contains(days, key.Day) {
+			days = append(days, key.Day)
+		}
+	}
+	return days, nil
+}
+
 func (n *notebook) Scan(_ context.Context, from, to steps.Day, visit func(steps.Key, steps.Tally) error) error {
 	for key, tally := range n.tallies {
 		if key.Day < from || key.Day > to {

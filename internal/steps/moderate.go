@@ -17,7 +17,7 @@ func (l *Ledger) SetName(ctx context.Context, user string, name *string) (User, 
 		trimmed = strings.TrimSpace(*name)
 	}
 	if trimmed != "" {
-		if err := checkName("name", trimmed); err != nil {
+		if err := CheckName("name", trimmed); err != nil {
 			return User{}, err
 		}
 	}

@@ -51,7 +51,7 @@ func (u Upload) check(maxSteps int) error {
 		return fault.New(fault.BadInput, "stepCount, totalCount: give exactly one of them")
 	}
 	if u.Source != nil {
-		if err := checkName("source", *u.Source); err != nil {
+		if err := CheckName("source", *u.Source); err != nil {
 			return err
 		}
 	}

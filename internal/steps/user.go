@@ -30,8 +30,8 @@ func CheckID(field, id string) error {
 	return checkText(field, id)
 }
 
-// checkName refuses a malformed name of a user or a source.
-func checkName(field, name string) error {
+// CheckName refuses a malformed name of a user or a source.
+func CheckName(field, name string) error {
 	if utf8.RuneCountInString(name) > MaxNameLength {
 		return fault.New(fault.LimitExceeded, "%s: longer than the limit of %d characters", field, MaxNameLength)
 	}
