@@ -36,6 +36,7 @@ type commands struct {
 
 type importCommands struct {
 	Steps importStepsCommand `cmd:"" help:"Import daily totals from a CSV file."`
+	SMS   importSMSCommand   `cmd:"" name:"sms" help:"Copy a MySQL table of sent messages into the SMS log."`
 }
 
 type exportCommands struct {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -9,29 +10,49 @@ import (
 	"steprank/internal/smslog"
 )
 
-// smsFlags are the SMS log's settings.
-type smsFlags struct {
-	SMSStatus     []string `group:"SMS log" name:"sms-status" placeholder:"CODE=DELIVERY" help:"What one of your provider's own status codes means, such as 0=DELIVERED."`
-	PhoneRegion   string   `group:"SMS log" placeholder:"COUNTRY" help:"Country whose national phone numbers match their international spelling, such as CN."`
-	SMSKeepMonths int      `group:"SMS log" name:"sms-keep-months" placeholder:"N" help:"Drop the months more than this many before the present one. All are kept if left out."`
+// smsRules are the SMS log's settings that bind every writer.
+type smsRules struct {
+	SMSStatus   []string `group:"SMS log" name:"sms-status" placeholder:"CODE=DELIVERY" help:"What one of your provider's own status codes means, such as 0=DELIVERED."`
+	PhoneRegion string   `group:"SMS log" placeholder:"COUNTRY" help:"Country whose national phone numbers match their international spelling, such as CN."`
 }
 
-func (f smsFlags) options() (o smslog.Options, err error) {
-	if o.Statuses, err = smslog.ParseStatuses(f.SMSStatus); err != nil {
+func (r smsRules) options() (o smslog.Options, err error) {
+	if o.Statuses, err = smslog.ParseStatuses(r.SMSStatus); err != nil {
 		return o, fmt.Errorf("--sms-status: %w", err)
 	}
-	if o.Region, err = smslog.ParseRegion(f.PhoneRegion); err != nil {
+	if o.Region, err = smslog.ParseRegion(r.PhoneRegion); err != nil {
 		return o, fmt.Errorf("--phone-region: %w", err)
-	}
-	if o.KeepMonths = f.SMSKeepMonths; o.KeepMonths < 0 {
-		return o, errors.New("--sms-keep-months must not be negative")
 	}
 	return o, nil
 }
 
+// smsFlags are a server's settings for the SMS log.
+type smsFlags struct {
+	Rules         smsRules `embed:""`
+	SMSKeepMonths int      `group:"SMS log" name:"sms-keep-months" placeholder:"N" help:"Drop the months more than this many before the present one. All are kept if left out."`
+}
+
+func (f smsFlags) options() (smslog.Options, error) {
+	o, err := f.Rules.options()
+	if o.KeepMonths = f.SMSKeepMonths; o.KeepMonths < 0 {
+		return o, errors.New("--sms-keep-months must not be negative")
+	}
+	return o, err
+}
+
 func smsJobs(log *smslog.Log) []schedule.Job {
 	return []schedule.Job{
-		{Name: "sms sweep", Every: time.Minute, Run: log.Sweep},
-		{Name: "sms retention", Every: 10 * time.Minute, Run: log.DropOldMonths},
+		{Name: "sms sweep", Every: time.Minute, AtStart: true, Run: whereSupported(log.Sweep)},
+		{Name: "sms retention", Every: 10 * time.Minute, AtStart: true, Run: whereSupported(log.DropOldMonths)},
+	}
+}
+
+// whereSupported keeps quiet on a standalone MongoDB, which is fine for the leaderboard alone.
+func whereSupported(run func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if err := run(ctx); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return nil
 	}
 }

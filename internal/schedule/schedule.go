@@ -22,6 +22,8 @@ type Job struct {
 	Run   func(ctx context.Context) error
 	// Everywhere runs the job on every server, and not only on the leader.
 	Everywhere bool
+	// AtStart also runs the job at once.
+	AtStart bool
 }
 
 // Scheduler runs jobs until Stop.
@@ -71,12 +73,17 @@ func (s *Scheduler) add(job Job, log *slog.Logger) error {
 	if job.Everywhere {
 		scheduler = s.everywhere
 	}
-	_, err := scheduler.NewJob(gocron.DurationJob(job.Every), gocron.NewTask(run),
+	options := []gocron.JobOption{
 		gocron.WithName(job.Name),
 		gocron.WithSingletonMode(gocron.LimitModeReschedule),
 		gocron.WithEventListeners(gocron.AfterJobRunsWithPanic(func(_ uuid.UUID, _ string, panicked any) {
 			log.Error("a job panicked", "panic", panicked)
-		})))
+		})),
+	}
+	if job.AtStart {
+		options = append(options, gocron.WithStartAt(gocron.WithStartImmediately()))
+	}
+	_, err := scheduler.NewJob(gocron.DurationJob(job.Every), gocron.NewTask(run), options...)
 	return err
 }
 

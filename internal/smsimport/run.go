@@ -23,8 +23,8 @@ type Options struct {
 	Statuses smslog.Statuses
 	// Out gets the mapping, the undated rows and the closing comparison.
 	Out io.Writer
-	// Progress is told how many rows of this pass over the table are done.
-	Progress func(rows int64)
+	// Progress is told how many rows of this pass over the table are stored, and lastly that it has stopped.
+	Progress func(rows int64, done bool)
 }
 
 // bookmark is where an interrupted import goes on. A finished pass resets it, so
@@ -152,11 +152,13 @@ func (im *importer) copy(ctx context.Context, mark *bookmark) error {
 			if err := im.store(ctx, c.rows, c.mark); err != nil {
 				return err
 			}
-			im.Progress(c.mark.Rows)
+			im.Progress(c.mark.Rows, false)
 		}
 		return nil
 	})
-	return group.Wait()
+	err := group.Wait()
+	im.Progress(mark.Rows, true)
+	return err
 }
 
 func (im *importer) read(ctx context.Context, mark *bookmark, chunks chan<- chunk) error {

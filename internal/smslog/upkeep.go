@@ -13,20 +13,43 @@ const ReportWait = 72 * time.Hour
 // Sweep moves the messages that have waited ReportWait to the full log as NoReport,
 // and forgets the reports that have waited as long. Any number of servers may run it at once.
 func (l *Log) Sweep(ctx context.Context) error {
-	trees, err := l.forest(ctx)
+	months, reports, err := l.overdue(ctx)
 	if err != nil {
 		return err
 	}
-	for _, t := range trees.live() {
-		if t.root.Counts[Pending] == 0 {
-			continue
-		}
-		err := l.inChunks(ctx, func(e *edit) (bool, error) { return e.giveUp(ctx, t.month) })
-		if err != nil {
+	for _, month := range months {
+		if err := l.inChunks(ctx, func(e *edit) (bool, error) { return e.giveUp(ctx, month) }); err != nil {
 			return err
 		}
 	}
+	if !reports {
+		return nil
+	}
 	return l.inChunks(ctx, func(e *edit) (bool, error) { return e.forgetReports(ctx) })
+}
+
+// overdue says where there is work for Sweep, so that an idle log is never written to.
+func (l *Log) overdue(ctx context.Context) (months []Month, reports bool, err error) {
+	until := l.now().Add(-ReportWait)
+	err = l.store.View(ctx, func(r Reader) error {
+		trees, err := readForest(ctx, r)
+		if err != nil {
+			return err
+		}
+		for _, t := range trees.live() {
+			positions, err := r.Overdue(ctx, t.month, until, 1)
+			if err != nil {
+				return err
+			}
+			if len(positions) > 0 {
+				months = append(months, t.month)
+			}
+		}
+		idents, err := r.WaitingEntries(ctx, until, 1)
+		reports = len(idents) > 0
+		return err
+	})
+	return months, reports, err
 }
 
 func (l *Log) forest(ctx context.Context) (trees forest, err error) {
@@ -90,7 +113,7 @@ func (l *Log) oldestKept() Month {
 	if l.keepMonths == 0 {
 		return firstMonth
 	}
-	return MonthOf(l.now()) - Month(l.keepMonths)
+	return MonthOf(l.now()) - Month(min(l.keepMonths, int(lastMonth)))
 }
 
 // DropOldMonths deletes the months that are past retention, and finishes any deletion that was interrupted.

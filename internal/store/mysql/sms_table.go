@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	driver "github.com/go-sql-driver/mysql"
+	"github.com/go-sql-driver/mysql"
 
 	"steprank/internal/smsimport"
 )
@@ -33,20 +33,17 @@ type SMSTable struct {
 
 // OpenSMSTable connects to the database that dsn names and describes one of its tables.
 func OpenSMSTable(ctx context.Context, dsn, table string) (*SMSTable, error) {
-	config, err := driver.ParseDSN(dsn)
+	config, err := parseDSN(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
-	}
-	if config.DBName == "" {
-		return nil, errors.New("--from: names no database; write it as user:password@tcp(host:3306)/database")
 	}
 	// Whatever the DSN asks for, values are wanted as text, in UTF-8, with each TIMESTAMP in UTC.
 	config.ParseTime, config.InterpolateParams, config.Params = false, true, map[string]string{"time_zone": "'+00:00'"}
 	config.Timeout, config.ReadTimeout = 10*time.Second, 30*time.Minute
-	if err := config.Apply(driver.Charset("utf8mb4", "")); err != nil {
+	if err := config.Apply(mysql.Charset("utf8mb4", "")); err != nil {
 		return nil, err
 	}
-	connector, err := driver.NewConnector(config)
+	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
 	}
