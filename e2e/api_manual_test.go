@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"steprank/internal/testbed"
+)
+
+func TestAPIManual_EveryExampleGetsItsPrintedAnswer(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile(filepath.Join(testbed.Root(), "docs", "api.md"))
+	testbed.Must(t, err)
+	examples := regexp.MustCompile("```graphql\n([^`]+)```\n\n```json\n([^`]+)```").FindAllStringSubmatch(string(manual), -1)
+	if blocks := strings.Count(string(manual), "```graphql"); len(examples) != blocks {
+		t.Fatalf("%d of %d examples have an answer", len(examples), blocks)
+	}
+
+	s, today := serveAtNoon(t)
+	var operations string
+	for _, example := range examples {
+		operation := example[1]
+		operations += operation
+		var want any
+		testbed.Must(t, json.Unmarshal([]byte(example[2]), &want))
+		check := func() error { return checkExample(t, s, operation, want) }
+		if strings.HasPrefix(operation, "mutation") {
+			testbed.Must(t, check())
+		} else {
+			testbed.Eventually(t, check)
+		}
+	}
+
+	for _, c := range accessCases(today) {
+		_, field, _ := strings.Cut(c.field, ".")
+		if !strings.Contains(strings.ToLower(field), "sms") && !strings.Contains(operations, " "+field) {
+			t.Errorf("the manual has no example of %s", c.field)
+		}
+	}
+}
+
+func checkExample(t *testing.T, s *testbed.Server, operation string, want any) error {
+	t.Helper()
+	subscription, err := s.Subscribe(t.Context(), operation, nil)
+	testbed.Must(t, err)
+	defer subscription.Close()
+	got := map[string]any{}
+	testbed.Must(t, subscription.Next(&got))
+	if !reflect.DeepEqual(got, want) {
+		return fmt.Errorf("%s got %v, want %v", operation, got, want)
+	}
+	return nil
+}
