@@ -124,6 +124,8 @@ func openRereadable(path string) (content *io.SectionReader, closeFile func(), e
 	if err != nil {
 		return nil, nil, err
 	}
+	// Unlinked now, the copy goes away however the process ends. Windows refuses, and is left to closeFile.
+	_ = os.Remove(spool.Name())
 	closeFile = func() {
 		_ = spool.Close()
 		_ = os.Remove(spool.Name())
