@@ -77,28 +77,20 @@ func (r query) User(ctx context.Context, userID string) (*generated.User, error)
 }
 
 func (r subscription) TopRanks(ctx context.Context, dayText *string) (<-chan *model.Board, error) {
-	day, err := r.followedDay(dayText)
-	if err != nil {
-		return nil, err
-	}
-	return ranking.WatchBoard(ctx, r.Leaderboard, day, r.board)
+	return present(query(r).Board(ctx, dayText))
 }
 
 func (r subscription) Standing(ctx context.Context, userID string, dayText *string) (<-chan *model.Standing, error) {
-	day, err := r.followedDay(dayText)
-	if err != nil {
-		return nil, err
-	}
-	return ranking.WatchStanding(ctx, r.Leaderboard, userID, day, standing)
+	return present(query(r).Standing(ctx, userID, dayText))
 }
 
-// followedDay returns what a subscription watches: the day it names, or today as that moves on.
-func (r subscription) followedDay(text *string) (func() steps.Day, error) {
-	if text == nil {
-		return r.Calendar.Today, nil
-	}
-	day, err := r.day(text)
-	return func() steps.Day { return day }, err
+// present is a stream of one value. Package live runs a subscription again after
+// each refresh, which lets it serve all who subscribe to the same thing with one run.
+func present[T any](value T, err error) (<-chan T, error) {
+	stream := make(chan T, 1)
+	stream <- value
+	close(stream)
+	return stream, err
 }
 
 func selectsNames(ctx context.Context) ranking.Names {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -155,6 +156,7 @@ func (e *engine) answer(ctx context.Context, op *operation) *result {
 	return e.execute(auth.With(ctx, op.caller), op)
 }
 
+// execute takes one event of a subscription, whose resolver must give its present value and start nothing.
 func (e *engine) execute(ctx context.Context, op *operation) (res *result) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -162,21 +164,12 @@ func (e *engine) execute(ctx context.Context, op *operation) (res *result) {
 		}
 	}()
 	e.executions.Add(1)
-	if op.is(ast.Subscription) {
-		// Only the first event is taken. The next refresh subscribes afresh.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		defer cancel()
-	}
 	next, ctx := e.executor.DispatchOperation(ctx, &op.gql)
-	response := next(ctx)
-	switch {
-	case response != nil:
+	if response := next(ctx); response != nil {
 		return newResult(response.Data, response.Errors)
-	case ctx.Err() != nil:
-		return e.refuse(ctx, ctx.Err())
 	}
-	return e.refuse(ctx, fault.New(fault.Unavailable, "the subscription has no value yet; try again"))
+	// gqlgen gives no response once the context has ended.
+	return e.refuse(ctx, cmp.Or(ctx.Err(), context.Canceled))
 }
 
 // refuse returns the result of an operation that did not run.
