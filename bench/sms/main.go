@@ -46,7 +46,7 @@ func main() {
 	flag.StringVar(&s.redis, "redis", "redis://127.0.0.1:16379", "Redis URL")
 	flag.DurationVar(&s.limit, "limit", 10*time.Second, "how long a baseline may take over one page")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, usage)
+		fmt.Fprint(os.Stderr, usage, "\n")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

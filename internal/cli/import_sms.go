@@ -61,7 +61,7 @@ func (c *importSMSCommand) Run(ctx context.Context, con console) (err error) {
 func smsProgress(con console, estimate int64) func(rows int64, done bool) {
 	bar := progressbar.NewOptions64(estimate+1,
 		progressbar.OptionSetWriter(con.err), progressbar.OptionSetDescription("Copying"), progressbar.OptionThrottle(time.Second),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("rows"), progressbar.OptionClearOnFinish())
+		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
 	return func(rows int64, done bool) {
 		if done {
 			_ = bar.Finish()

@@ -141,6 +141,7 @@ type chunk struct {
 
 // copy reads one chunk while it stores another.
 func (im *importer) copy(ctx context.Context, mark *bookmark) error {
+	im.Progress(mark.Rows, false)
 	chunks := make(chan chunk)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {

@@ -1,6 +1,9 @@
 package smslog
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // cell is a number with traits: in a leaf a message's position, in a tally a count of messages.
 type cell struct {
@@ -8,9 +11,13 @@ type cell struct {
 	Traits
 }
 
+// cellSize is the fewest bytes that a cell is stored in.
+const cellSize = 1 + labelCount + 1
+
 func (m *Message) cell() cell { return cell{int64(m.Key.Pos), m.Traits} }
 
-// encodeCells writes each distinct label once, then the cells, which refer to labels by number.
+// encodeCells returns a run: its length, each distinct label once, and then the cells,
+// which refer to labels by number. A block is one run, or several joined together.
 func encodeCells(cells []cell) []byte {
 	var (
 		pool     []byte
@@ -36,13 +43,22 @@ func encodeCells(cells []cell) []byte {
 		}
 		body, previous = append(body, byte(c.Delivery)), *c
 	}
-	b := binary.AppendUvarint(make([]byte, 0, len(pool)+len(body)+4), uint64(len(numbers)-1))
-	return append(append(b, pool...), body...)
+	labels := binary.AppendUvarint(nil, uint64(len(numbers)-1))
+	return slices.Concat(binary.AppendUvarint(nil, uint64(len(labels)+len(pool)+len(body))), labels, pool, body)
 }
 
 // eachCell visits the cells of a block in order. The pointer is good for one call.
 func eachCell(block []byte, visit func(*cell)) error {
-	d := decoder{rest: string(block)}
+	runs := decoder{rest: string(block)}
+	for {
+		if err := eachInRun(runs.string(), visit); err != nil || runs.rest == "" {
+			return err
+		}
+	}
+}
+
+func eachInRun(run string, visit func(*cell)) error {
+	d := decoder{rest: run}
 	pool := make([]string, 1+d.length())
 	for i := range pool[1:] {
 		pool[i+1] = d.string()
@@ -62,7 +78,7 @@ func eachCell(block []byte, visit func(*cell)) error {
 }
 
 func decodeCells(block []byte) ([]cell, error) {
-	cells := make([]cell, 0, len(block)/12)
+	cells := make([]cell, 0, len(block)/cellSize)
 	err := eachCell(block, func(c *cell) { cells = append(cells, *c) })
 	return cells, err
 }

@@ -2,6 +2,7 @@ package smslog
 
 import (
 	"context"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strconv"
@@ -48,6 +49,9 @@ type tally map[Traits]int64
 // A tally that outgrows its limit is stored as this mark, and readers add up the node's children instead.
 const overflowMark = "\xff"
 
+// maxTallyBytes keeps a tally of long labels far below the largest document that MongoDB takes.
+const maxTallyBytes = 1 << 20
+
 func overflowed(block []byte) bool { return string(block) == overflowMark }
 
 func (t tally) add(traits Traits, n int64) {
@@ -62,27 +66,30 @@ func (t tally) addBlock(block []byte) error {
 	return eachCell(block, func(c *cell) { t.add(c.Traits, c.n) })
 }
 
-// appliedTo returns a stored tally with t added, and uses t up.
+// appliedTo returns a stored tally with t added, and may use t up. Readers add up all the
+// runs of a block, so a small change is appended, and summed in once there are enough of them.
 func (t tally) appliedTo(block []byte, maxCells int) ([]byte, error) {
-	cells := make([]cell, 0, len(block)/9+len(t))
-	err := eachCell(block, func(c *cell) {
-		n, ok := t[c.Traits]
-		if ok {
-			delete(t, c.Traits)
+	summed, _ := binary.Uvarint(block)
+	if room := int(summed+summed/2) - len(block); cellSize*len(t) < room {
+		if run := t.run(); len(run) < room {
+			return slices.Concat(block, run), nil
 		}
-		if n += c.n; n != 0 {
-			cells = append(cells, cell{n, c.Traits})
-		}
-	})
-	return t.encodeAfter(cells, maxCells), err
+	}
+	err := t.addBlock(block)
+	return t.encode(maxCells), err
 }
 
-// encodeAfter encodes cells followed by those of t.
-func (t tally) encodeAfter(cells []cell, maxCells int) []byte {
-	if t == nil || len(cells)+len(t) > maxCells {
-		return []byte(overflowMark)
+func (t tally) encode(maxCells int) []byte {
+	if t != nil && len(t) <= maxCells {
+		if run := t.run(); len(run) <= maxTallyBytes {
+			return run
+		}
 	}
-	cells = slices.Grow(cells, len(t))
+	return []byte(overflowMark)
+}
+
+func (t tally) run() []byte {
+	cells := make([]cell, 0, len(t))
 	for traits, n := range t {
 		cells = append(cells, cell{n, traits})
 	}

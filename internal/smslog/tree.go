@@ -21,7 +21,7 @@ type Shape struct {
 	Listed int
 }
 
-func defaultShape() Shape { return Shape{Leaf: 768, Fanout: 24, Cells: 16384, Listed: 1024} }
+func defaultShape() Shape { return Shape{Leaf: 384, Fanout: 32, Cells: 16384, Listed: 1024} }
 
 // ref is what a parent knows of a child. Level 0 is a leaf, which lists the
 // position and traits of each message in a stretch; a node above lists refs.

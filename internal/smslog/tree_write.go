@@ -143,7 +143,7 @@ func (w *treeWriter) writeNodes(ctx context.Context, id uint32, children []ref) 
 			return nil, err
 		}
 		for v := range viewCount {
-			w.blocks.written[w.tallyName(node.ID, v)] = ts[v].encodeAfter(nil, v.maxCells(w.shape))
+			w.blocks.written[w.tallyName(node.ID, v)] = ts[v].encode(v.maxCells(w.shape))
 		}
 		nodes = append(nodes, node)
 	}

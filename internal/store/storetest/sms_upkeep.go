@@ -107,7 +107,7 @@ func smsRepairMendsDamage(f *smsFixture) {
 			emptied := map[string][]byte{}
 			for name := range blocks {
 				if strings.Count(name, "/") == 2 {
-					emptied[name] = []byte{0}
+					emptied[name] = []byte{1, 0}
 				}
 			}
 			return smslog.Changes{Blocks: emptied}
