@@ -52,6 +52,9 @@ func (c Client) As(token string) Client {
 	return c
 }
 
+// CloseIdleConnections closes the connections that are kept for later calls.
+func (c Client) CloseIdleConnections() { c.http.CloseIdleConnections() }
+
 // Do posts an operation and decodes its data into out, which may be nil. A
 // response with errors is returned as *Error.
 func (c Client) Do(ctx context.Context, query string, vars Vars, out any) error {

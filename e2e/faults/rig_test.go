@@ -1,0 +1,74 @@
+package faults
+
+import (
+	"strings"
+	"testing"
+
+	"steprank/internal/testbed"
+	"steprank/internal/testbed/traffic"
+)
+
+// rig is a deployment in which every connection passes through a link.
+type rig struct {
+	nodes  []node
+	stores []*testbed.Store
+	// storage reaches the data without a link.
+	storage testbed.Storage
+}
+
+// node is a server and its links, by what they lead to: "clients", or a store's name.
+type node struct {
+	server *testbed.Server
+	links  map[string]*link
+}
+
+func embeddedRig(t *testing.T) rig {
+	t.Helper()
+	storage := testbed.Embedded(t)
+	return rig{nodes: []node{newNode(t, storage, map[string]*link{})}, storage: storage}
+}
+
+// Each server has links of its own, so that one can be cut off while the other carries on.
+func storesRig(t *testing.T) rig {
+	t.Helper()
+	stores := testbed.PrivateStores(t)
+	r := rig{stores: []*testbed.Store{stores.MySQL, stores.Mongo, stores.Redis}, storage: stores.Storage()}
+	for range 2 {
+		links := map[string]*link{}
+		for _, store := range r.stores {
+			links[store.Name] = newLink(t, store.Address)
+		}
+		storage := testbed.StorageAt(links["mysql"].address, links["mongo"].address, links["redis"].address)
+		r.nodes = append(r.nodes, newNode(t, storage, links))
+	}
+	return r
+}
+
+func newNode(t *testing.T, storage testbed.Storage, links map[string]*link) node {
+	t.Helper()
+	zone, _ := traffic.Noon()
+	server := testbed.Serve(t, storage, "--timezone", zone)
+	links["clients"] = newLink(t, strings.TrimPrefix(server.URL, "http://"))
+	return node{server, links}
+}
+
+func (r rig) clients(t *testing.T) (clients []testbed.Client, indexes []int) {
+	for i, n := range r.nodes {
+		clients = append(clients, testbed.NewClient(t, "http://"+n.links["clients"].address, testbed.Key))
+		indexes = append(indexes, i)
+	}
+	return clients, indexes
+}
+
+// stopAndVerify has the product recount its own data.
+func stopAndVerify(t *testing.T, storage testbed.Storage, servers ...*testbed.Server) {
+	t.Helper()
+	for _, server := range servers {
+		if code := server.Stop(); code != 0 {
+			t.Errorf("a server exited with code %d", code)
+		}
+	}
+	if result := testbed.Run(t, storage.Args("verify")...); result.ExitCode != 0 {
+		t.Errorf("verify exited with code %d", result.ExitCode)
+	}
+}

@@ -1,0 +1,159 @@
+package traffic
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"steprank/internal/testbed"
+)
+
+const (
+	boardSize = 200
+	// pageSize leaves the first page longer than the board, so that the two are read in different ways.
+	pageSize    = 250
+	entryFields = "position rank userId totalCount"
+)
+
+// Entry is a row of a ranking.
+type Entry struct {
+	Position, Rank int
+	UserID         string
+	TotalCount     int
+}
+
+// Noon returns a time zone in which it is about noon, and today's date there,
+// so that a test of today's board never runs into midnight.
+func Noon() (zone, day string) {
+	now := time.Now().UTC()
+	// The Etc zones count westwards.
+	return fmt.Sprintf("Etc/GMT%+d", now.Hour()-12), now.Format(time.DateOnly)
+}
+
+// AwaitRanking waits until a day's pages, board and standings all equal a plain
+// sort of totals, and returns the pages. Tied users may come in any one order.
+func AwaitRanking(t testing.TB, c testbed.Client, day string, totals map[string]int) []Entry {
+	t.Helper()
+	want := plainSort(totals)
+	var listed []Entry
+	testbed.Eventually(t, func() (err error) {
+		if listed, err = readPages(t.Context(), c, day); err != nil {
+			return err
+		}
+		if err := comparePages(listed, want, totals); err != nil {
+			return fmt.Errorf("rankAll on %s: %w", day, err)
+		}
+		if err := compareBoard(t.Context(), c, day, listed); err != nil {
+			return fmt.Errorf("board on %s: %w", day, err)
+		}
+		return compareStandings(t.Context(), c, day, want, totals)
+	})
+	return listed
+}
+
+func plainSort(totals map[string]int) []Entry {
+	var entries []Entry
+	for user, total := range totals {
+		if total > 0 {
+			entries = append(entries, Entry{UserID: user, TotalCount: total})
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(b.TotalCount, a.TotalCount) })
+	for i := range entries {
+		entries[i].Position, entries[i].Rank = i+1, i+1
+		if i > 0 && entries[i].TotalCount == entries[i-1].TotalCount {
+			entries[i].Rank = entries[i-1].Rank
+		}
+	}
+	return entries
+}
+
+func readPages(ctx context.Context, c testbed.Client, day string) ([]Entry, error) {
+	const query = `query($day: Date, $begin: Int!, $size: Int!) { rankAll(day: $day, begin: $begin, pageSize: $size) { ` + entryFields + ` } }`
+	var listed []Entry
+	for {
+		var page struct{ RankAll []Entry }
+		err := c.Do(ctx, query, testbed.Vars{"day": day, "begin": len(listed), "size": pageSize}, &page)
+		listed = append(listed, page.RankAll...)
+		if err != nil || len(page.RankAll) < pageSize {
+			return listed, err
+		}
+	}
+}
+
+func comparePages(listed, want []Entry, totals map[string]int) error {
+	if len(listed) != len(want) {
+		return fmt.Errorf("%d users are listed, want %d", len(listed), len(want))
+	}
+	unseen := maps.Clone(totals)
+	for i, got := range listed {
+		expected := want[i]
+		if unseen[got.UserID] == expected.TotalCount {
+			expected.UserID = got.UserID
+		}
+		if got != expected || unseen[got.UserID] == 0 {
+			return fmt.Errorf("got %+v, want %+v and each user once", got, expected)
+		}
+		delete(unseen, got.UserID)
+	}
+	return nil
+}
+
+type summary struct{ UserCount, TotalSteps, Threshold int }
+
+func compareBoard(ctx context.Context, c testbed.Client, day string, listed []Entry) error {
+	const query = `query($day: Date) { board(day: $day) { userCount totalSteps threshold top { ` + entryFields + ` } } }`
+	var got struct {
+		Board struct {
+			summary
+			Top []Entry
+		}
+	}
+	if err := c.Do(ctx, query, testbed.Vars{"day": day}, &got); err != nil {
+		return err
+	}
+	want := summary{UserCount: len(listed)}
+	for _, e := range listed {
+		want.TotalSteps += e.TotalCount
+		if e.Position == boardSize {
+			want.Threshold = e.TotalCount
+		}
+	}
+	if got.Board.summary != want {
+		return fmt.Errorf("got %+v, want %+v", got.Board.summary, want)
+	}
+	if top := listed[:min(len(listed), boardSize)]; !slices.Equal(got.Board.Top, top) {
+		return fmt.Errorf("its top is %v, want %v", got.Board.Top, top)
+	}
+	return nil
+}
+
+func compareStandings(ctx context.Context, c testbed.Client, day string, want []Entry, totals map[string]int) error {
+	ranks := map[string]int{}
+	for _, e := range want {
+		ranks[e.UserID] = e.Rank
+	}
+	for user, total := range totals {
+		got, err := readStanding(ctx, c, day, user)
+		if err != nil {
+			return err
+		}
+		if got.TotalCount != total || got.Rank != ranks[user] {
+			return fmt.Errorf("standing of %s on %s: got %+v, want total %d and rank %d", user, day, got, total, ranks[user])
+		}
+	}
+	return nil
+}
+
+type standing struct{ TotalCount, Rank int }
+
+func readStanding(ctx context.Context, c testbed.Client, day, user string) (standing, error) {
+	const query = `query($day: Date, $user: ID!) { standing(userId: $user, day: $day) { totalCount rank } }`
+	var got struct{ Standing standing }
+	err := c.Do(ctx, query, testbed.Vars{"day": day, "user": user}, &got)
+	return got.Standing, err
+}
