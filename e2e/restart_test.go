@@ -52,7 +52,7 @@ func TestSecondServerOnOneFolder_IsRefusedAndTheFirstCarriesOn(t *testing.T) {
 	storage := testbed.Embedded(t)
 	first := testbed.Serve(t, storage)
 
-	wantRefusedAtStart(t, storage, storage.Flag("--data"), "in use")
+	wantRefusedAtStart(t, storage, storage.Flag("--data"), "another steprank process")
 
 	first.Must(t, `mutation { uploadSteps(userId: "a", day: "2020-01-01", stepCount: 7) { id } }`, nil, nil)
 	traffic.AwaitRanking(t, first.Client, "2020-01-01", map[string]int{"a": 7})
