@@ -19,7 +19,6 @@ linters:
     - gocritic
     - gosec
     - intrange
-    - makezero
     - misspell
     - modernize
     - nilerr
@@ -84,7 +83,7 @@ linters:
             - { pkg: steprank/internal/server, desc: imports point inwards }
         product:
           files:
-            - "!**/internal/store/storetest/**"
+            - "!**/internal/{store/storetest,testbed}/**"
             - "!$test"
           deny:
             - { pkg: steprank/internal/testbed, desc: it is for tests }
@@ -94,6 +93,7 @@ linters:
         - G115 # flags every conversion between integer types
         - G304 # commands open the files that their user names
         - G404 # the simulator and the tests want seeded numbers
+        - G602 # cannot see that two slices have one length
     gocognit:
       min-complexity: 25
   exclusions:
