@@ -58,7 +58,7 @@ func TestStart_RefusesASchemaNewerThanTheBinary(t *testing.T) {
 	if result := testbed.Run(t, storage.Args("migrate")...); result.ExitCode != 0 {
 		t.Fatalf("migrate exited with code %d", result.ExitCode)
 	}
-	inspect(t, storage).exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	inspect(t, storage).exec(`INSERT INTO steprank_migrations (version_id, is_applied) VALUES (9999, TRUE)`)
 
 	wantRefusedAtStart(t, storage, "MySQL", "9999", "newer")
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"steprank/internal/testbed"
 )
 
@@ -24,6 +26,8 @@ type Load struct {
 	Pace time.Duration
 	Seed uint64
 }
+
+const backOff = 100 * time.Millisecond
 
 // errBroken marks an answer that no fault excuses.
 var errBroken = errors.New("broken promise")
@@ -50,7 +54,10 @@ func (c *crew) start(t testing.TB, load Load, work call) {
 			for ctx.Err() == nil {
 				next := time.After(load.Pace)
 				// Stop lets a call finish, so that every call without an answer is a fault's doing.
-				c.note(t, server, work(t.Context(), random, server))
+				err := work(t.Context(), random, server)
+				if c.note(t, server, err); err != nil {
+					next = time.After(max(load.Pace, backOff))
+				}
 				<-next
 			}
 		})
@@ -97,6 +104,16 @@ func awaitGrowth(t testing.TB, counts []atomic.Int64, n int64, servers []int, wh
 			return nil
 		})
 	}
+}
+
+// forEach calls do for the numbers below n, many at a time, so that the calls share their commits.
+func forEach(n int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(32)
+	for i := range n {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
 }
 
 func (c *crew) total() (succeeded int64) {

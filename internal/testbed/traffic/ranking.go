@@ -137,16 +137,14 @@ func compareStandings(ctx context.Context, c testbed.Client, day string, want []
 	for _, e := range want {
 		ranks[e.UserID] = e.Rank
 	}
-	for user, total := range totals {
-		got, err := readStanding(ctx, c, day, user)
-		if err != nil {
-			return err
+	users := slices.Collect(maps.Keys(totals))
+	return forEach(len(users), func(i int) error {
+		got, err := readStanding(ctx, c, day, users[i])
+		if want := (standing{totals[users[i]], ranks[users[i]]}); err == nil && got != want {
+			return fmt.Errorf("standing of %s on %s: got %+v, want %+v", users[i], day, got, want)
 		}
-		if got.TotalCount != total || got.Rank != ranks[user] {
-			return fmt.Errorf("standing of %s on %s: got %+v, want total %d and rank %d", user, day, got, total, ranks[user])
-		}
-	}
-	return nil
+		return err
+	})
 }
 
 type standing struct{ TotalCount, Rank int }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -79,6 +80,16 @@ func (m *message) sendReport(ctx context.Context, c testbed.Client) error {
 	return sendItem(ctx, c, query, testbed.Vars{"messageId": m.id, "phone": m.phone, "sentStatus": "DELIVRD"}, &m.report)
 }
 
+func (m *message) retry(ctx context.Context, c testbed.Client) (err error) {
+	if m.record == unanswered {
+		err = m.sendRecord(ctx, c)
+	}
+	if m.report == unanswered {
+		err = errors.Join(err, m.sendReport(ctx, c))
+	}
+	return err
+}
+
 func sendItem(ctx context.Context, c testbed.Client, query string, item testbed.Vars, state *progress) error {
 	*state = unanswered
 	var got struct {
@@ -104,19 +115,11 @@ func (s *SMS) Verify(t testing.TB) {
 	t.Helper()
 	s.Stop()
 	s.check(t)
-	retried := 0
-	for i, m := range s.messages {
-		c := s.servers[i%len(s.servers)]
-		if m.record == unanswered {
-			testbed.Eventually(t, func() error { return m.sendRecord(t.Context(), c) })
-			retried++
-		}
-		if m.report == unanswered {
-			testbed.Eventually(t, func() error { return m.sendReport(t.Context(), c) })
-			retried++
-		}
-	}
-	t.Logf("SMS: %d messages; %d calls went unanswered and were retried", len(s.messages), retried)
+	open := slices.DeleteFunc(slices.Clone(s.messages), func(m *message) bool { return m.record != unanswered && m.report != unanswered })
+	testbed.Eventually(t, func() error {
+		return forEach(len(open), func(i int) error { return open[i].retry(t.Context(), s.servers[i%len(s.servers)]) })
+	})
+	t.Logf("SMS: %d messages; %d had a call that went unanswered and was retried", len(s.messages), len(open))
 	s.check(t)
 }
 

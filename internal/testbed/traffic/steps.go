@@ -83,11 +83,13 @@ func (s *Steps) Verify(t testing.TB) []Entry {
 	t.Helper()
 	s.Stop()
 	s.checkBounds(t)
-	for i, u := range s.unanswered {
-		testbed.Eventually(t, func() error {
-			_, err := u.Send(t.Context(), s.servers[i%len(s.servers)])
+	testbed.Eventually(t, func() error {
+		return forEach(len(s.unanswered), func(i int) error {
+			_, err := s.unanswered[i].Send(t.Context(), s.servers[i%len(s.servers)])
 			return err
 		})
+	})
+	for _, u := range s.unanswered {
 		s.acknowledged[u.User] += u.Steps
 	}
 	t.Logf("steps: %d calls succeeded; %d uploads went unanswered and were retried", s.total(), len(s.unanswered))
@@ -107,15 +109,18 @@ func (s *Steps) checkBounds(t testing.TB) {
 	for _, u := range s.unanswered {
 		doubtful[u.User] += u.Steps
 	}
-	for i := range s.users {
-		user := strconv.Itoa(i)
-		var got standing
-		testbed.Eventually(t, func() (err error) {
-			got, err = readStanding(t.Context(), s.servers[0], s.day, user)
+	totals := make([]int, s.users)
+	testbed.Eventually(t, func() error {
+		return forEach(s.users, func(i int) error {
+			got, err := readStanding(t.Context(), s.servers[0], s.day, strconv.Itoa(i))
+			totals[i] = got.TotalCount
 			return err
 		})
-		if least := s.acknowledged[user]; got.TotalCount < least || got.TotalCount > least+doubtful[user] {
-			t.Fatalf("user %s has %d steps; %d were acknowledged and %d more went unanswered", user, got.TotalCount, least, doubtful[user])
+	})
+	for i, total := range totals {
+		user := strconv.Itoa(i)
+		if least := s.acknowledged[user]; total < least || total > least+doubtful[user] {
+			t.Fatalf("user %s has %d steps; %d were acknowledged and %d more went unanswered", user, total, least, doubtful[user])
 		}
 	}
 }
