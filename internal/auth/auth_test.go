@@ -79,7 +79,9 @@ func TestKeys_MatchExactly(t *testing.T) {
 
 func TestTokens_BadOnesAreRefusedWithTheCause(t *testing.T) {
 	a := authenticator(t, auth.Config{JWTSecret: secret, Issuer: "issuer", Audience: "app"})
-	hs256 := func(changes jwt.MapClaims) string { return sign(t, jwt.SigningMethodHS256, []byte(secret), "", changes) }
+	hs256 := func(changes jwt.MapClaims) string {
+		return sign(t, jwt.SigningMethodHS256, []byte(secret), "", changes)
+	}
 	expectUser(t, a, hs256(nil), "ann")
 	expectUser(t, a, hs256(jwt.MapClaims{"sub": uint64(1 << 63)}), "9223372036854775808")
 	for authorization, cause := range map[string]string{

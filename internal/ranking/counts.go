@@ -3,6 +3,7 @@ package ranking
 import (
 	"encoding/binary"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 
@@ -142,7 +143,7 @@ func (c *counts) addLevels(b Block) error {
 	for rest, last := b.Levels, blockSpan; len(rest) > 0; {
 		offset := int(rest[0])
 		users, size := binary.Varint(rest[1:])
-		if size <= 0 || users <= 0 || offset >= last {
+		if size <= 0 || users <= 0 || users > int64(math.MaxInt32-c.users()) || offset >= last {
 			return steps.ErrDamaged
 		}
 		c.add(b.Number*blockSpan+offset, int(users))

@@ -17,6 +17,9 @@ const (
 // Guard keeps a store that the leaderboard can do without from slowing it down. Calls get
 // a short deadline, and after a failure the store is left alone for a while. It logs changes of state only.
 type Guard struct {
+	// Timeout is each call's deadline. Change it only before the first call.
+	Timeout time.Duration
+
 	name string
 	log  *slog.Logger
 	now  func() time.Time
@@ -28,7 +31,7 @@ type Guard struct {
 
 // NewGuard returns the guard of the named store.
 func NewGuard(name string, log *slog.Logger, now func() time.Time) *Guard {
-	return &Guard{name: name, log: log, now: now}
+	return &Guard{Timeout: guardTimeout, name: name, log: log, now: now}
 }
 
 // Name returns the name of the guarded store.
@@ -38,7 +41,7 @@ func (g *Guard) call(ctx context.Context, do func(context.Context) error) error 
 	if err := g.resting(); err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, guardTimeout)
+	limited, cancel := context.WithTimeout(ctx, g.Timeout)
 	defer cancel()
 	err := do(limited)
 	if ctx.Err() == nil && !errors.Is(err, ErrShortlistLost) {

@@ -21,7 +21,7 @@ type Shortlist struct {
 // Reset implements ranking.Shortlist.
 func (s *Shortlist) Reset(ctx context.Context, generation int64, entries []ranking.Entry) error {
 	s.mu.Lock()
-	if generation > s.generation {
+	if generation >= s.generation {
 		s.generation, s.entries = generation, map[steps.Key]ranking.Entry{}
 	}
 	s.mu.Unlock()

@@ -52,10 +52,23 @@ func (s *Shortlist) Reset(ctx context.Context, generation int64, entries []ranki
 	} else if err != nil {
 		return err
 	}
-	if err := s.dropOlder(ctx, generation); err != nil {
+	// A reset that failed half way may have left entries of this same generation.
+	if err := s.dropOlder(ctx, generation+1); err != nil || len(entries) == 0 {
 		return err
 	}
-	return s.Put(ctx, generation, entries)
+	docs := make([]listed, len(entries))
+	for i, e := range entries {
+		docs[i] = s.document(generation, e)
+	}
+	_, err = s.docs.InsertMany(ctx, docs)
+	return err
+}
+
+func (s *Shortlist) document(generation int64, e ranking.Entry) listed {
+	return listed{
+		ID: fmt.Sprintf("%s:%d:%s:%s", s.deployment, generation, e.Day, e.User), Deployment: s.deployment,
+		Generation: generation, Day: e.Day.String(), User: e.User, Total: e.Total, Reached: e.Reached,
+	}
 }
 
 // Put implements ranking.Shortlist.
@@ -65,10 +78,7 @@ func (s *Shortlist) Put(ctx context.Context, generation int64, entries []ranking
 	}
 	writes := make([]mongo.WriteModel, len(entries))
 	for i, e := range entries {
-		doc := listed{
-			ID: fmt.Sprintf("%s:%d:%s:%s", s.deployment, generation, e.Day, e.User), Deployment: s.deployment,
-			Generation: generation, Day: e.Day.String(), User: e.User, Total: e.Total, Reached: e.Reached,
-		}
+		doc := s.document(generation, e)
 		// $literal keeps a user id that starts with $ from being read as a field.
 		higher := bson.M{"$cond": bson.A{bson.M{"$gt": bson.A{e.Total, "$total"}}, bson.M{"$literal": doc}, "$$ROOT"}}
 		writes[i] = mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": doc.ID}).SetUpdate(bson.A{bson.M{"$replaceWith": higher}}).SetUpsert(true)
