@@ -68,8 +68,9 @@ func (p population) isAfterUpload(answer []entry, user int) error {
 	return p.checkTotal(answer[0])
 }
 
+// isInOrder is what a page promises during uploads. Near the end of the ranking it can then be short.
 func (p population) isInOrder(answer []entry, _ int) error {
-	return checkList(answer, pageSize, p.checkTotal)
+	return checkList(answer, min(max(len(answer), 1), pageSize), p.checkTotal)
 }
 
 func (p population) isAround(answer []entry, user int) error {

@@ -18,7 +18,7 @@ type pushes struct {
 	protocol  protocol
 	share     int  // it takes one in this many of --subscribers
 	standings bool // each follows its own user, and not the board
-	steady    bool // steadyUploads run behind it
+	steady    bool // steady uploads run behind it
 }
 
 // run gives every run a new server, because a process keeps the memory that it has once used.
@@ -97,10 +97,12 @@ func stockPushes(ctx context.Context, b *bench, name string) error {
 			seconds := max(b.duration().Round(time.Second), time.Second)
 			earlier, m := a.pushes(), startMeter(p.Process.Pid)
 			err := pause(ctx, seconds)
-			sample = m.stop(a.pushes() - earlier)
+			got := a.pushes() - earlier
+			sample = m.stop(got)
+			sample.Delivered = min(float64(got)/(float64(n)*seconds.Seconds()), 1)
 			return err
 		})
-		sample.MemoryEach, sample.Delivered = (sample.Memory-before.memory)/float64(n), min(sample.Rate/float64(n), 1)
+		sample.MemoryEach = (sample.Memory - before.memory) / float64(n)
 		return sample, err
 	})
 }

@@ -54,7 +54,6 @@ func (b *bench) around() load.Call {
 	return b.post(aroundQuery, about(userVariable, b.anyUser), decoded(b.isAround))
 }
 
-// aroundDuringUploads asks only for what is promised under load: a page in order, with nobody twice.
 func (b *bench) aroundDuringUploads() load.Call {
 	return b.post(aroundQuery, about(userVariable, b.anyUser), decoded(b.isInOrder))
 }

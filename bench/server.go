@@ -38,6 +38,8 @@ func (c *runCommand) newServer() *server {
 
 func (s *server) start(ctx context.Context) (err error) {
 	args := []string{"serve", "--listen", "127.0.0.1:0", "--api-key", s.key, "--jwt-secret", s.secret}
+	// A small board's users would pass their allowance. With 0 the limiter's cost would go unmeasured.
+	args = append(args, "--user-rate", "1000000")
 	s.process, err = launch(ctx, s.binary, slices.Concat(args, s.storage)...)
 	return err
 }

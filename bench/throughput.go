@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -14,16 +13,13 @@ import (
 	"steprank/bench/internal/report"
 )
 
-// steadyUploads is the rate of the uploads behind other work.
-const steadyUploads = 5000
-
 // traffic is a workload that sends requests as fast as they are answered.
 type traffic struct {
 	calls       []func(*bench) load.Call // sent in turn
 	onPeer      func(peer) load.Call     // the same work, if the peers run it
 	connections int                      // 0 means --connections
 	uploads     int                      // how many the first call makes in a request
-	steady      bool                     // steadyUploads run behind it
+	steady      bool                     // steady uploads run behind it
 	prepare     func(*bench, context.Context) error
 }
 
@@ -43,7 +39,10 @@ func (t traffic) run(ctx context.Context, b *bench, name string) error {
 	err := b.warmAndRepeat(ctx, name, b.server.engine, plan, func(plan load.Plan) (report.Sample, error) {
 		return t.runOnce(ctx, b, plan)
 	})
-	if err := errors.Join(err, b.eraseGuests(ctx)); err != nil || t.onPeer == nil {
+	if err != nil {
+		return err
+	}
+	if err := b.eraseGuests(ctx); err != nil || t.onPeer == nil {
 		return err
 	}
 	for _, p := range b.peers {
@@ -78,10 +77,10 @@ func (t traffic) runOnce(ctx context.Context, b *bench, plan load.Plan) (sample 
 	return sample, err
 }
 
-// uploadBehind runs work while steadyUploads arrive.
+// uploadBehind runs work while uploads arrive at a steady rate.
 func (b *bench) uploadBehind(ctx context.Context, d time.Duration, sent *tally, work func(context.Context) error) error {
 	plan := b.plan(b.server.address, b.upload())
-	plan.Duration, plan.Rate, plan.Calls[0].Answered = d, steadyUploads, &sent.answered
+	plan.Duration, plan.Rate, plan.Calls[0].Answered = d, report.SteadyUploads, &sent.answered
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return work(ctx) })
 	group.Go(func() error {

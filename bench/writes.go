@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	"steprank/bench/internal/load"
 )
@@ -67,11 +68,13 @@ func (b *bench) uploadForHotUser() load.Call {
 func (b *bench) setName() load.Call {
 	const query = `mutation($user: ID!, $name: String) { result: setUserName(userId: $user, name: $name) { id name } }`
 	variables := func(body []byte) ([]byte, int) {
-		number := rand.IntN(1e9)
-		return fmt.Appendf(body, `{"user":"%d","name":"Walker %d"}`, b.anyUser(), number), number
+		user := b.anyUser()
+		return fmt.Appendf(body, `{"user":"%d","name":"Walker %d/%d"}`, user, user, rand.IntN(1e6)), user
 	}
-	return b.post(query, variables, decoded(func(got profile, number int) error {
-		return expect(got.Name, fmt.Sprint("Walker ", number))
+	return b.post(query, variables, decoded(func(got profile, user int) error {
+		// The ending may be that of another call for the same user.
+		name, _, _ := strings.Cut(got.Name, "/")
+		return expect(name, fmt.Sprint("Walker ", user))
 	}))
 }
 

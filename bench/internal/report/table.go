@@ -67,8 +67,9 @@ func (r Results) notes(row Row) []string {
 	if len(notes) == 0 && row.median(delivered) > 0 {
 		notes = append(notes, percent(row.lowest(delivered))+" delivered", "each "+size(row.median(memoryEach)))
 	}
-	if row.median(uploads) > 0 {
-		notes = append(notes, "with "+number(row.median(uploads))+" uploads a second")
+	if rate := row.median(uploads); rate > 0 {
+		// The last answers come after the run's end, which takes a little off the rate.
+		notes = append(notes, verdict{number(rate) + " uploads a second", number(SteadyUploads), rate >= 0.98*SteadyUploads}.String())
 	}
 	if row.highest(lag) > promisedLag {
 		notes = append(notes, "THE REFRESH FELL BEHIND, by up to "+duration(row.highest(lag)))

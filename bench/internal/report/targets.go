@@ -9,6 +9,9 @@ const (
 	StockPush  = "push-stock"
 )
 
+// SteadyUploads is the rate of the uploads that some workloads have behind them.
+const SteadyUploads = 5000
+
 // A multiple is a target for the rate, as a factor of another system's in the same benchmark.
 type multiple struct {
 	factor float64
