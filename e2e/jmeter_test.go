@@ -43,7 +43,8 @@ func runJMeter(t *testing.T, server *testbed.Server, plan string, properties ...
 	dir := t.TempDir()
 	planFile, results := filepath.Join(dir, "plan.jmx"), filepath.Join(dir, "results.csv")
 	testbed.Must(t, os.WriteFile(planFile, []byte(plan), 0o600))
-	args := []string{"-n", "-t", planFile, "-l", results, "-j", filepath.Join(dir, "jmeter.log")}
+	// Port 0 keeps JMeter from listening on every interface for a shutdown message.
+	args := []string{"-n", "-t", planFile, "-l", results, "-j", filepath.Join(dir, "jmeter.log"), "-Jjmeterengine.nongui.port=0"}
 	for _, property := range append(properties, "host="+address.Hostname(), "port="+address.Port(), "jmeter.save.saveservice.print_field_names=true") {
 		args = append(args, "-J"+property)
 	}
