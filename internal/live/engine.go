@@ -8,15 +8,11 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/maypok86/otter/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/validator"
 
 	"steprank/internal/auth"
-	"steprank/internal/fault"
 )
 
 // engine takes a request to its result, whatever the transport.
@@ -26,6 +22,8 @@ type engine struct {
 	executor  *executor.Executor
 	documents *documents
 	shared    *otter.Cache[resultKey, *slot]
+	// repeats spares decoding a request for a shared result, which is most of the work of answering it.
+	repeats *otter.Cache[encoded, *bound]
 
 	// Work that has not been seen before waits in strangers or members, by
 	// whether it came with a credential. Renewing a shared result waits in regulars.
@@ -41,6 +39,7 @@ func newEngine(cfg Config) *engine {
 		executor:  executor.New(cfg.Schema),
 		documents: newDocuments(cfg.Schema.Schema()),
 		shared:    newSharedCache(),
+		repeats:   newRepeatCache(),
 		strangers: newLane(),
 		members:   newLane(),
 		regulars:  newLane(),
@@ -48,96 +47,6 @@ func newEngine(cfg Config) *engine {
 	e.executor.SetErrorPresenter(cfg.Policy.Present)
 	e.executor.SetRecoverFunc(panicked)
 	return e
-}
-
-// operation is a request that is valid, and that its caller may run.
-type operation struct {
-	gql    graphql.OperationContext
-	doc    *document
-	caller auth.Caller
-	plan   Plan
-}
-
-func (o *operation) is(kind ast.Operation) bool { return o.gql.Operation.Operation == kind }
-
-func (e *engine) prepare(ctx context.Context, caller auth.Caller, req *request) (op *operation, err error) {
-	// A socket has no net/http above it to keep a panic from ending the process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			op, err = nil, panicked(ctx, cause)
-		}
-	}()
-	doc, err := e.document(ctx, caller, req)
-	if err != nil {
-		return nil, err
-	}
-	if op, err = e.bind(doc, req); err != nil {
-		return nil, err
-	}
-	op.caller = caller
-	if op.plan, err = e.policy.Check(caller, &op.gql); err != nil {
-		return nil, err
-	}
-	return op, caller.Spend(op.plan.Operations)
-}
-
-func (e *engine) document(ctx context.Context, caller auth.Caller, req *request) (*document, error) {
-	doc, err := e.documents.cached(req)
-	if err == nil && doc == nil {
-		doc, err = e.parse(ctx, caller, req.Query)
-	}
-	if err == nil && req.Query != "" && req.hash() != "" {
-		err = e.documents.persist(req.hash(), doc)
-	}
-	return doc, err
-}
-
-func (e *engine) parse(ctx context.Context, caller auth.Caller, text string) (*document, error) {
-	if caller.IsAdmin() {
-		return e.documents.parse(text, maxAdminTokens)
-	}
-	leave, err := e.newcomers(caller).enterSoon(ctx, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	// A crowd that arrives with one document parses it once.
-	if doc, ok := e.documents.byText.GetIfPresent(text); ok {
-		return doc, nil
-	}
-	return e.documents.parse(text, maxTokens)
-}
-
-func (e *engine) newcomers(caller auth.Caller) *lane {
-	if caller.Role == auth.Anyone {
-		return e.strangers
-	}
-	return e.members
-}
-
-// bind does what remains of the executor's CreateOperationContext once a document is valid.
-func (e *engine) bind(doc *document, req *request) (*operation, error) {
-	definition := doc.tree.Operations.ForName(req.OperationName)
-	if definition == nil {
-		return nil, fault.New(fault.BadInput, "operationName: must name one of the document's operations")
-	}
-	variables, err := validator.VariableValues(e.documents.schema, definition, req.Variables)
-	if err != nil {
-		return nil, invalid(gqlerror.WrapIfUnwrapped(err))
-	}
-	if err := doc.checkNulls(definition, variables); err != nil {
-		return nil, err
-	}
-	return &operation{doc: doc, gql: graphql.OperationContext{
-		RawQuery:               doc.text,
-		Doc:                    doc.tree,
-		Operation:              definition,
-		OperationName:          definition.Name,
-		Variables:              variables,
-		RecoverFunc:            panicked,
-		ResolverMiddleware:     func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) },
-		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
-	}}, nil
 }
 
 // answer returns the result of a query or mutation, or the first of a subscription.

@@ -88,7 +88,7 @@ func (fs *feeds) byPriority() []*feed {
 func (fs *feeds) subscribe(op *operation, first *result, address string, sink sink) (*subscription, error) {
 	key := feedKey{role: op.caller.Role, only: op}
 	if op.plan.Shared {
-		key = feedKey{role: op.caller.Role, result: op.key()}
+		key = feedKey{role: op.caller.Role, result: op.key}
 	}
 	fs.mu.Lock()
 	defer fs.mu.Unlock()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
 
@@ -36,12 +35,26 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		x.reject(http.StatusUnauthorized, err)
 		return
 	}
-	var req request
-	if status, err := x.read(caller, &req); err != nil {
+	sent, status, err := x.read(caller)
+	if err != nil {
 		x.reject(status, err)
 		return
 	}
-	x.serve(caller, &req)
+	if known, ok := h.engine.repeats.GetIfPresent(sent); ok {
+		x.serve(h.engine.authorise(caller, known))
+		return
+	}
+	var req request
+	if err := req.from(sent); err != nil {
+		x.reject(http.StatusBadRequest, err)
+		return
+	}
+	op, err := h.engine.prepare(r.Context(), caller, &req)
+	// A request that registers a persisted query must do so each time.
+	if err == nil && op.plan.Shared && (req.Query == "" || req.hash() == "") {
+		h.engine.repeats.Set(sent, op.bound)
+	}
+	x.serve(op, err)
 }
 
 func (h *Handler) admit(ctx context.Context, authorization string) (auth.Caller, error) {
@@ -60,47 +73,47 @@ type exchange struct {
 	accepts accepts
 }
 
-func (x *exchange) read(caller auth.Caller, req *request) (status int, err error) {
+// read returns the request undecoded, or the status to refuse it with.
+func (x *exchange) read(caller auth.Caller) (sent encoded, status int, err error) {
 	switch {
 	case x.r.Method == http.MethodGet && len(x.r.URL.RawQuery) > MaxMessageBytes:
-		return http.StatusRequestURITooLong, tooLarge("query string", MaxMessageBytes)
+		return sent, http.StatusRequestURITooLong, tooLarge("query string", MaxMessageBytes)
 	case x.r.Method == http.MethodGet:
 		// Some CDNs keep any answer to a GET that does not forbid it.
 		x.w.Header().Set("Cache-Control", "no-store")
-		return http.StatusBadRequest, req.fromURL(x.r.URL.RawQuery)
+		return encoded{text: x.r.URL.RawQuery, inURL: true}, 0, nil
 	case x.r.Method != http.MethodPost:
 		x.w.Header().Set("Allow", "GET, POST")
-		return http.StatusMethodNotAllowed, fault.New(fault.BadInput, "method: must be GET or POST")
+		return sent, http.StatusMethodNotAllowed, fault.New(fault.BadInput, "method: must be GET or POST")
 	case !isUTF8JSON(x.r.Header.Get("Content-Type")):
-		return http.StatusUnsupportedMediaType, fault.New(fault.BadInput, "Content-Type: must be application/json, in UTF-8")
+		return sent, http.StatusUnsupportedMediaType, fault.New(fault.BadInput, "Content-Type: must be application/json, in UTF-8")
 	case caller.IsAdmin():
-		return x.readBody(req, maxAdminBodyBytes)
+		return x.readBody(maxAdminBodyBytes)
 	}
-	return x.readBody(req, MaxMessageBytes)
+	return x.readBody(MaxMessageBytes)
 }
 
-func (x *exchange) readBody(req *request, limit int64) (status int, err error) {
+func (x *exchange) readBody(limit int64) (sent encoded, status int, err error) {
 	if x.r.ContentLength > limit {
-		return http.StatusRequestEntityTooLarge, tooLarge("request body", limit)
+		return sent, http.StatusRequestEntityTooLarge, tooLarge("request body", limit)
 	}
 	body := x.buffer()
 	defer x.recycle(body)
 	if _, err := body.ReadFrom(http.MaxBytesReader(x.w, x.r.Body, limit)); err != nil {
 		if _, over := errors.AsType[*http.MaxBytesError](err); over {
-			return http.StatusRequestEntityTooLarge, tooLarge("request body", limit)
+			return sent, http.StatusRequestEntityTooLarge, tooLarge("request body", limit)
 		}
-		return http.StatusBadRequest, fault.New(fault.BadInput, "request body: %v", io.ErrUnexpectedEOF)
+		return sent, http.StatusBadRequest, fault.New(fault.BadInput, "request body: did not arrive whole")
 	}
-	return http.StatusBadRequest, req.fromJSON(body.Bytes())
+	return encoded{text: body.String()}, 0, nil
 }
 
 func tooLarge(what string, limit int64) error {
 	return fault.New(fault.LimitExceeded, "%s: is larger than the limit of %d KiB", what, limit>>10)
 }
 
-func (x *exchange) serve(caller auth.Caller, req *request) {
+func (x *exchange) serve(op *operation, err error) {
 	ctx := x.r.Context()
-	op, err := x.engine.prepare(ctx, caller, req)
 	switch {
 	case err != nil:
 		x.respond(x.engine.refuse(ctx, err))

@@ -33,7 +33,7 @@ func (s *socket) word(current, legacy string) string {
 }
 
 // handle acts on one message, and returns nil unless the socket must close.
-func (s *socket) handle(data []byte) *ending {
+func (s *socket) handle(data string) *ending {
 	if len(data) > MaxMessageBytes {
 		return oversized()
 	}
@@ -66,7 +66,7 @@ func (s *socket) initialise(payload json.RawMessage) *ending {
 	// encoding/json matches the key in any letter case.
 	var params struct{ Authorization string }
 	if payload != nil {
-		if err := decode("payload", payload, &params); err != nil {
+		if err := decode("payload", string(payload), &params); err != nil {
 			return violation(closeBadRequest, err.Error())
 		}
 	}
@@ -124,7 +124,7 @@ func (s *socket) subscribe(m message) *ending {
 		return violation(closeBadRequest, "id: must be a string of 1 to 256 bytes")
 	}
 	var req request
-	if err := req.fromJSON(m.Payload); err != nil {
+	if err := req.fromJSON(string(m.Payload)); err != nil {
 		return violation(closeBadRequest, err.Error())
 	}
 	// The legacy protocol lets a new operation take over an id.

@@ -1,10 +1,10 @@
 package live
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
 	"steprank/internal/fault"
@@ -33,7 +33,14 @@ func (r *request) validate() error {
 	return nil
 }
 
-func (r *request) fromJSON(data []byte) error {
+func (r *request) from(e encoded) error {
+	if e.inURL {
+		return r.fromURL(e.text)
+	}
+	return r.fromJSON(e.text)
+}
+
+func (r *request) fromJSON(data string) error {
 	if err := decode("request", data, r); err != nil {
 		return err
 	}
@@ -50,12 +57,12 @@ func (r *request) fromURL(rawQuery string) error {
 		return fault.New(fault.BadInput, "query: is not UTF-8")
 	}
 	if text := params.Get("variables"); text != "" {
-		if err := decode("variables", []byte(text), &r.Variables); err != nil {
+		if err := decode("variables", text, &r.Variables); err != nil {
 			return err
 		}
 	}
 	if text := params.Get("extensions"); text != "" {
-		if err := decode("extensions", []byte(text), &r.Extensions); err != nil {
+		if err := decode("extensions", text, &r.Extensions); err != nil {
 			return err
 		}
 	}
@@ -63,17 +70,17 @@ func (r *request) fromURL(rawQuery string) error {
 }
 
 // decode reads exactly one JSON object. Numbers keep their digits, since an id may exceed 2^53.
-func decode(what string, data []byte, into any) error {
+func decode(what string, data string, into any) error {
 	// encoding/json would replace the bad bytes, making one id out of two.
-	if !utf8.Valid(data) {
+	if !utf8.ValidString(data) {
 		return fault.New(fault.BadInput, "%s: is not UTF-8", what)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder := json.NewDecoder(strings.NewReader(data))
 	decoder.UseNumber()
 	if err := decoder.Decode(into); err != nil {
 		return decodeError(what, err)
 	}
-	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+	if strings.TrimSpace(data[decoder.InputOffset():]) != "" {
 		return fault.New(fault.BadInput, "%s: has text after its JSON object", what)
 	}
 	return nil

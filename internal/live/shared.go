@@ -20,14 +20,6 @@ type resultKey struct {
 	text, name, variables string
 }
 
-func (o *operation) key() resultKey {
-	key := resultKey{text: o.doc.text, name: o.gql.OperationName}
-	if len(o.gql.Variables) > 0 {
-		key.variables = string(encode(o.gql.Variables))
-	}
-	return key
-}
-
 // slot holds the newest run of one shared operation.
 type slot struct {
 	run atomic.Pointer[run]
@@ -66,10 +58,9 @@ func (e *engine) queryTurn(ctx context.Context, op *operation, readers int64) (f
 
 // share returns op's result for the current epoch, and executes op only if nobody else has.
 func (e *engine) share(ctx context.Context, op *operation, wait turn) *result {
-	key := op.key()
-	s, ok := e.shared.GetIfPresent(key)
+	s, ok := e.shared.GetIfPresent(op.key)
 	if !ok {
-		s, _ = e.shared.SetIfAbsent(key, &slot{})
+		s, _ = e.shared.SetIfAbsent(op.key, &slot{})
 	}
 	current := s.run.Load()
 	if current.serves(e.refreshes.Epoch()) {
@@ -119,7 +110,7 @@ func (e *engine) fill(op *operation, s *slot, r *run) {
 	}
 	s.bytes.Store(int64(len(r.result.body)))
 	// Setting it again has the cache weigh it again.
-	e.shared.Set(op.key(), s)
+	e.shared.Set(op.key, s)
 }
 
 // executeShared runs op with no caller, so that the result cannot depend on one.

@@ -138,7 +138,7 @@ func (s *socket) receive() error {
 		if _, err = data.ReadFrom(io.LimitReader(message, MaxMessageBytes+1)); err != nil {
 			return
 		}
-		if why := s.handle(data.Bytes()); why != nil {
+		if why := s.handle(data.String()); why != nil {
 			s.close(why)
 		}
 		err = s.listen()
