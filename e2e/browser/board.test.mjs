@@ -105,7 +105,7 @@ test("a name that looks like markup shows as text", async (t) => {
   await server.graphql('mutation($name: String) { setUserName(userId: "bob", name: $name) { id } }', { name });
   const page = await open(t, browser, `${server.url}/#token=${server.token("bob")}`);
 
-  await expectTexts(page.locator("main .name"), ["<b>ann</b>", name, name, name, "<b>ann</b>", name]);
+  await expectTexts(page.locator("main .name:visible"), ["<b>ann</b>", name, name, name, "<b>ann</b>", name]);
   assert.equal(await page.locator("main img, main b").count(), 0);
 });
 
