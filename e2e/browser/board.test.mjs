@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { eventually, startServer } from "../support/server.mjs";
-import { expectAccessible, expectTexts, launch, middayZone, open } from "./browser.mjs";
+import { expectAccessible, expectTexts, launch, middayZone, open, signIn } from "./browser.mjs";
 
 const zone = middayZone();
 let browser;
@@ -147,9 +147,7 @@ test("a visitor goes back as far as yesterday, and further with the key", async 
 
   await page.goto(`${server.url}/#day=${zone.day(9)}`);
   await page.getByText("Sign in to see this board").waitFor();
-  await page.getByRole("main").getByRole("button", { name: "Sign in" }).click();
-  await page.getByLabel("Key or user token").fill(server.key);
-  await page.keyboard.press("Enter");
+  await signIn(page, server.key);
   await expectTexts(names(page), ["cat"]);
 
   await page.getByLabel("Day", { exact: true }).fill(zone.day(1));

@@ -56,6 +56,13 @@ export function servePinnedFiles(page) {
   });
 }
 
+/** Signs in by the button that a page shows in place of what it cannot. */
+export async function signIn(page, secret) {
+  await page.getByRole("main").getByRole("button", { name: "Sign in" }).click();
+  await page.getByLabel("Key or user token").fill(secret);
+  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+}
+
 /** Waits until the elements' texts are exactly these, and shows the difference if they never are. */
 export async function expectTexts(locator, expected) {
   let actual;

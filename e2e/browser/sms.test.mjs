@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { startServer } from "../support/server.mjs";
-import { expectAccessible, expectTexts, launch, open } from "./browser.mjs";
+import { expectAccessible, expectTexts, launch, open, signIn } from "./browser.mjs";
 
 const markup = "<img src=x onerror=alert(1)> 你好 👋";
 const phone = (n) => `+1202555${String(n).padStart(4, "0")}`;
@@ -108,8 +108,6 @@ test("the viewer shows nothing without the right key", async (t) => {
   await page.getByRole("heading", { name: "Sign in to read the SMS log" }).waitFor();
   assert.equal(await listed(page).count(), 0);
 
-  await page.getByRole("main").getByRole("button", { name: "Sign in" }).click();
-  await page.getByLabel("Key or user token").fill(server.key);
-  await page.keyboard.press("Enter");
+  await signIn(page, server.key);
   await expectTexts(listed(page), phones(45, 26));
 });
