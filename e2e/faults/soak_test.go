@@ -33,6 +33,8 @@ func TestSoak(t *testing.T) {
 		servers := []testbed.Client{server.Client}
 		steps := traffic.StartSteps(t, traffic.Load{Servers: servers, Workers: 16, Pace: 50 * time.Millisecond, Seed: *seed}, day, soakUsers)
 		sms := traffic.StartSMS(t, traffic.Load{Servers: servers, Workers: 4, Pace: 100 * time.Millisecond, Seed: *seed})
+		steps.Await(t, 1, 0)
+		sms.Await(t, 1, 0)
 		stopChurn := churn(t, server.Client, min(length/2, time.Minute))
 
 		series := map[string][]float64{}

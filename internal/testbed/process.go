@@ -31,8 +31,8 @@ func Spawn(t testing.TB, env []string, path string, args ...string) *Process {
 	p.Start()
 	t.Cleanup(func() {
 		p.Kill()
-		if t.Failed() {
-			t.Logf("%s %s\n%s", path, strings.Join(args, " "), lastLines(p.Stdout()+p.Stderr(), 30))
+		if output := p.Stdout() + p.Stderr(); t.Failed() && output != "" {
+			t.Logf("%s %s\n%s", path, strings.Join(args, " "), lastLines(output, 15))
 		}
 	})
 	return p
