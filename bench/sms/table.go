@@ -72,6 +72,7 @@ func (b *bench) askTable(ctx context.Context, q *question) (got answer, err erro
 	if err := b.sql.QueryRowContext(ctx, selectUntilDeadline()+"COUNT(*) FROM "+b.table()+where, args...).Scan(&got.total); err != nil {
 		return got, err
 	}
+	//nolint:gosec // The names are constants, and the values are arguments.
 	page := selectUntilDeadline() + "message_id, phone, content FROM " + b.table() + where + " ORDER BY create_time DESC, id DESC LIMIT ?, ?"
 	rows, err := b.sql.QueryContext(ctx, page, append(args, q.skip(), pageRows)...)
 	if err != nil {

@@ -28,7 +28,7 @@ type SMS struct {
 
 // NewSMS returns a simulator for a log that holds nothing else.
 func NewSMS(log *smslog.Log, now func() time.Time) *SMS {
-	return &SMS{log: log, now: now, random: rand.New(rand.NewPCG(1, 2))} //nolint:gosec // The data is made up.
+	return &SMS{log: log, now: now, random: rand.New(rand.NewPCG(1, 2))}
 }
 
 // History fills the last few months, with quiet weekends and a campaign every ten days.

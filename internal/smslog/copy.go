@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"hash/fnv"
+	"slices"
 	"strings"
 	"time"
 )
@@ -116,7 +117,7 @@ func (e *edit) loadRows(ctx context.Context, rows []preparedRow, again bool) err
 
 // copyOf finds the entry of the message that an earlier run made from row.
 func (e *edit) copyOf(row *preparedRow) (Ident, Entry, bool) {
-	for _, ident := range append(row.own[:len(row.own):len(row.own)], row.spare) {
+	for _, ident := range append(slices.Clip(row.own), row.spare) {
 		if entry := e.entries[ident]; entry.origin == row.Origin && e.trees.has(entry.key.Month) {
 			return ident, entry, true
 		}

@@ -1,7 +1,7 @@
 package smslog
 
 import (
-	"slices"
+	"reflect"
 	"testing"
 	"time"
 
@@ -43,30 +43,21 @@ func FuzzStoredRecords(f *testing.F) {
 	f.Add(encodeRefs([]ref{leaf, leaf}))
 	f.Add((&tree{root: leaf, nextSerial: 3, lastID: 1}).encode())
 	f.Fuzz(func(t *testing.T, b []byte) {
-		if m, err := DecodeMessage(key, b); err == nil {
-			if again, err := DecodeMessage(key, m.Encode()); err != nil || again != m {
-				t.Fatalf("message %+v came back as %+v, %v", m, again, err)
-			}
-		}
-		if e, err := DecodeEntry(b); err == nil {
-			if again, err := DecodeEntry(e.Encode()); err != nil || again != e {
-				t.Fatalf("entry %+v came back as %+v, %v", e, again, err)
-			}
-		}
-		if cells, err := decodeCells(b); err == nil {
-			if again, err := decodeCells(encodeCells(cells)); err != nil || !slices.Equal(again, cells) {
-				t.Fatalf("cells %+v came back as %+v, %v", cells, again, err)
-			}
-		}
-		if refs, err := (ref{Level: 1}).children(b); err == nil {
-			if again, err := (ref{Level: 1}).children(encodeRefs(refs)); err != nil || !slices.Equal(again, refs) {
-				t.Fatalf("refs %+v came back as %+v, %v", refs, again, err)
-			}
-		}
-		if head, err := decodeTree(key.Month, b); err == nil {
-			if again, err := decodeTree(key.Month, head.encode()); err != nil || *again != *head {
-				t.Fatalf("head %+v came back as %+v, %v", head, again, err)
-			}
-		}
+		roundTrip(t, b, func(b []byte) (Message, error) { return DecodeMessage(key, b) }, func(m Message) []byte { return m.Encode() })
+		roundTrip(t, b, DecodeEntry, Entry.Encode)
+		roundTrip(t, b, decodeCells, encodeCells)
+		roundTrip(t, b, ref{Level: 1}.children, encodeRefs)
+		roundTrip(t, b, func(b []byte) (*tree, error) { return decodeTree(key.Month, b) }, (*tree).encode)
 	})
+}
+
+func roundTrip[T any](t *testing.T, b []byte, decode func([]byte) (T, error), encode func(T) []byte) {
+	t.Helper()
+	value, err := decode(b)
+	if err != nil {
+		return
+	}
+	if again, err := decode(encode(value)); err != nil || !reflect.DeepEqual(again, value) {
+		t.Fatalf("%+v came back as %+v, %v", value, again, err)
+	}
 }

@@ -21,16 +21,16 @@ type smsSession struct {
 	session  *mongo.Session
 }
 
-// smsFailure marks an error as the driver's, as it passes through the log's own code.
-type smsFailure struct{ error }
+// smsDriverError marks an error as the driver's, as it passes through the log's own code.
+type smsDriverError struct{ error }
 
-func (f smsFailure) Unwrap() error { return f.error }
+func (f smsDriverError) Unwrap() error { return f.error }
 
 func (s smsSession) run(ctx context.Context, command func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, smsTimeout)
 	defer cancel()
 	if err := command(mongo.NewSessionContext(ctx, s.session)); err != nil {
-		return smsFailure{err}
+		return smsDriverError{err}
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (s *SMS) requireReplicaSet(ctx context.Context) error {
 		Msg     string `bson:"msg"`
 	}
 	if err := s.database.RunCommand(ctx, bson.D{{Key: "hello", Value: 1}}).Decode(&hello); err != nil {
-		return smsFailure{err}
+		return smsDriverError{err}
 	}
 	if hello.SetName == "" && hello.Msg != "isdbgrid" {
 		return &fault.Error{Code: fault.Unavailable, Cause: errors.ErrUnsupported, Message: "the SMS log needs a MongoDB replica set, and this server is " +
@@ -64,7 +64,7 @@ func (s *SMS) requireReplicaSet(ctx context.Context) error {
 // View implements smslog.Store.
 func (s *SMS) View(ctx context.Context, read func(smslog.Reader) error) error {
 	err := s.inSession(ctx, options.Session().SetSnapshot(true), func(session smsSession) error { return read(session) })
-	if failure, ok := errors.AsType[smsFailure](err); ok {
+	if failure, ok := errors.AsType[smsDriverError](err); ok {
 		return fault.ReadFailed(storeName, failure.error)
 	}
 	return err
@@ -76,7 +76,7 @@ func (s *SMS) inSession(ctx context.Context, o *options.SessionOptionsBuilder, u
 	}
 	session, err := s.database.Client().StartSession(o)
 	if err != nil {
-		return smsFailure{err}
+		return smsDriverError{err}
 	}
 	defer session.EndSession(ctx)
 	return use(smsSession{s.database, session})
@@ -100,7 +100,7 @@ func (s *SMS) Update(ctx context.Context, change func(smslog.Reader) (*smslog.Ch
 			}
 		}
 	})
-	if failure, ok := errors.AsType[smsFailure](err); ok {
+	if failure, ok := errors.AsType[smsDriverError](err); ok {
 		return fault.NotWritten(storeName, failure.error)
 	}
 	return err
@@ -117,7 +117,7 @@ func (s *SMS) leave(ctx context.Context, session smsSession) {
 // attempt runs one transaction. The driver's WithTransaction would commit with no deadline, and hide which step failed.
 func (s *SMS) attempt(ctx context.Context, session smsSession, change func(smslog.Reader) (*smslog.Changes, error)) error {
 	if err := s.begin(ctx, session.session); err != nil {
-		return smsFailure{err}
+		return smsDriverError{err}
 	}
 	changes, err := change(session)
 	if err != nil {
@@ -126,7 +126,7 @@ func (s *SMS) attempt(ctx context.Context, session smsSession, change func(smslo
 	if !changes.Empty() {
 		for _, month := range changes.NewMonths {
 			if err := s.createMonth(ctx, month); err != nil {
-				return smsFailure{err}
+				return smsDriverError{err}
 			}
 		}
 		if err := session.write(ctx, changes); err != nil {
@@ -136,7 +136,7 @@ func (s *SMS) attempt(ctx context.Context, session smsSession, change func(smslo
 	// With nothing written, the commit still waits until what was read is on disk.
 	switch err := session.session.CommitTransaction(ctx); {
 	case isTransient(err):
-		return smsFailure{err}
+		return smsDriverError{err}
 	case err != nil:
 		return fault.MaybeWritten(storeName, err)
 	}

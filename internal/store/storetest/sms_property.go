@@ -99,7 +99,7 @@ func (m *smsModel) answer(q smslog.Query) []smslog.Message {
 }
 
 func smsMatchesAPlainSort(f *smsFixture) {
-	m := &smsModel{Rand: rand.New(rand.NewPCG(6, 2027))} //nolint:gosec // The test is to be repeatable.
+	m := &smsModel{Rand: rand.New(rand.NewPCG(6, 2027))}
 	matched := 0
 	for range 16 {
 		m.write(f)
