@@ -62,7 +62,7 @@ func TestQueryLimits_JustUnderAndFarOver(t *testing.T) {
 			{"", introspection.Query, ""},
 			{"", nested(20), ""},
 			{"", nested(21), "20 levels"},
-			{key, nested(10_000), "100 brackets"},
+			{key, nested(10_000), "32 brackets"},
 			{"", "{" + repeat(500, "a%d:__typename ") + "}", ""},
 			{"", "{" + repeat(501, "a%d:__typename ") + "}", "500 fields"},
 			{key, "{" + strings.Repeat("__typename ", 90_000) + "}", "500 fields"},

@@ -17,8 +17,8 @@ const (
 	maxAdminTokens = 100_000
 	maxSelections  = 500
 	maxDepth       = 20
-	// maxNesting also counts inline fragments and values, and spares the parser its recursion.
-	maxNesting = 100
+	// maxNesting also counts values, and inline fragments, each level of which multiplies the work of validation.
+	maxNesting = 32
 )
 
 func countTokens(source *ast.Source, limit int) (int, error) {
