@@ -22,6 +22,8 @@ async function figure(locator) {
 
 test("a visitor adds steps and climbs", async (t) => {
   const page = await open(t, browser, await printedLink("/"));
+  // Ranks mean nothing until a refresh has taken the walkers in.
+  await page.locator("#neighbours tr").nth(4).waitFor();
   const rank = await figure(page.locator("#pinned .rank"));
   const total = await figure(page.locator("#pinned .total"));
 

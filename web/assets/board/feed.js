@@ -16,6 +16,9 @@ const query = `subscription Board($day: Date) {
 /** Five missed refreshes. */
 const staleAfter = 5_000;
 
+/** A smaller difference is the network's delay, and following it would make the countdown stutter. */
+const clockTolerance = 3_000;
+
 /** The boards of one day as they arrive, and how far the latest can be trusted. */
 export class Feed {
   /** @type {State} */
@@ -85,11 +88,16 @@ export class Feed {
   #receive(board) {
     if (board.version !== this.board?.version) {
       // Only a board that follows another on the same connection is known to be new.
-      if (this.state === "live") this.#clockOffset = Date.parse(board.refreshedAt) - Date.now();
+      if (this.state === "live") this.#setClock(Date.parse(board.refreshedAt));
       this.#expectAnother();
     }
     this.board = board;
     this.#enter(this.#fresh ? "live" : "stale");
+  }
+
+  /** @param {number} serverTime */
+  #setClock(serverTime) {
+    if (Math.abs(serverTime - this.now()) > clockTolerance) this.#clockOffset = serverTime - Date.now();
   }
 
   #expectAnother() {

@@ -25,6 +25,17 @@ export function showStatus({ state, board, refusal }, past) {
   byId("scroller").hidden = !board || empty;
   byId("notice").hidden = !empty && !refusal;
   byId("notice-sign-in").hidden = !refusal?.denied;
-  setText(byId("notice-title"), refusal ? (refusal.denied ? text.denied : text.refused) : past ? text.emptyPast : text.empty);
-  setText(byId("notice-detail"), refusal?.message ?? (past ? "" : text.emptyHint));
+  const [title, detail] = notice(refusal, past);
+  setText(byId("notice-title"), title);
+  setText(byId("notice-detail"), detail);
+}
+
+/**
+ * @param {import("../shared/api.js").ApiError | undefined} refusal
+ * @param {boolean} past
+ */
+function notice(refusal, past) {
+  if (refusal?.denied) return [text.denied, text.deniedHint];
+  if (refusal) return [text.refused, refusal.message];
+  return past ? [text.emptyPast, ""] : [text.empty, text.emptyHint];
 }

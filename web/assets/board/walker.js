@@ -42,7 +42,7 @@ export class WalkerCard {
     const days = history.with(-1, standing);
     const columns = days.map(({ day, totalCount }, index) => ({
       label: text.daySteps(shortDay(day), number(totalCount)),
-      tick: hasTick(index, days.length, 4) ? shortDay(day) : "",
+      tick: hasTick(index, days.length, 3) ? shortDay(day) : "",
       parts: [{ value: totalCount, tone: day === standing.day ? "chosen" : "earlier" }],
     }));
     const sum = days.reduce((total, { totalCount }) => total + totalCount, 0);

@@ -48,7 +48,7 @@ async function show(asked) {
   byId("viewer").ariaBusy = "false";
 
   const error = page.error ?? counts?.error;
-  if (error?.denied) return lock(error.message);
+  if (error?.denied) return lock(`${text.keyRefused} ${text.lockedHint}`);
   charted = { selection: error ? "" : JSON.stringify(selection), page: paging.page };
   setNote(byId("error"), error ? describe(error) : "");
   byId("results").hidden = !page.data;

@@ -4,6 +4,7 @@ export const text = inReadersLanguage(
   {
     zone: (/** @type {string} */ zone) => `Times in ${zone}`,
     locked: "Sign in to read the SMS log",
+    keyRefused: "That key was refused.",
     lockedHint: "It takes the API key or the SMS read key.",
     from: "From",
     to: "To",
@@ -68,6 +69,7 @@ export const text = inReadersLanguage(
   {
     zone: (zone) => `时区：${zone}`,
     locked: "登录后查看短信日志",
+    keyRefused: "密钥无效。",
     lockedHint: "需要 API 密钥或短信只读密钥。",
     from: "开始时间",
     to: "结束时间",
