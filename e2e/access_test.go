@@ -51,6 +51,7 @@ func accessCases(today time.Time) []accessCase {
 		{"Query.rankAmong", `{ rankAmong(userIds: [42]) { userCount } }`, ""},
 		{"Query.smsLogs", `{ smsLogs(` + smsSpan + `) { total } }`, "sms"},
 		{"Query.smsDailyCounts", `{ smsDailyCounts(` + smsSpan + `) { __typename } }`, "sms"},
+		{"Query.smsTimezone", `{ smsTimezone }`, "sms"},
 		{"Query.smsMessages", `{ smsMessages(messageId: 1) { id } }`, "sms"},
 		{"Mutation.uploadSteps", `mutation { uploadSteps(userId: 42, stepCount: 1, day: ` + day(31) + `) { id } }`, "self"},
 		{"Mutation.uploadSteps", `mutation { uploadSteps(userId: 42, stepCount: 1, day: ` + day(32) + `) { id } }`, ""},

@@ -33,7 +33,7 @@ func ruleFor(root, field string) rule {
 		return ownWrite
 	case "Mutation.uploadStepsBatch":
 		return ownBatch
-	case "Query.smsLogs", "Query.smsMessages", "Query.smsDailyCounts":
+	case "Query.smsLogs", "Query.smsMessages", "Query.smsDailyCounts", "Query.smsTimezone":
 		return smsRead
 	}
 	return keyOnly

@@ -48,6 +48,10 @@ func (r query) SmsDailyCounts(ctx context.Context, logType *generated.SmsLogType
 	return rows, nil
 }
 
+func (r query) SmsTimezone(context.Context) (string, error) {
+	return r.Calendar.Zone.String(), nil
+}
+
 func (r *Resolver) smsSelection(logType *generated.SmsLogType, beginTime, endTime string, filter *generated.SmsFilter) (smslog.Selection, error) {
 	begin, beginErr := r.instant("beginTime", beginTime)
 	end, hasFraction, endErr := r.Calendar.ParseTime("endTime", endTime)

@@ -21,7 +21,7 @@ Object.assign(messages[44], { delivery: null, content: markup, extra: { "<i>note
 let browser, server;
 before(async () => {
   browser = await launch();
-  server = await startServer({ args: ["--timezone", "Asia/Shanghai"] });
+  server = await startServer({ args: ["--timezone", "Asia/Shanghai", "--private"] });
   const record = "mutation($messages: [SmsInput!]!) { recordSms(messages: $messages) { outcome } }";
   const { recordSms } = await server.graphql(record, { messages });
   assert.deepEqual(recordSms, Array(45).fill({ outcome: "STORED" }));

@@ -77,6 +77,7 @@ type ComplexityRoot struct {
 		SmsDailyCounts func(childComplexity int, logType *SmsLogType, beginTime string, endTime string, filter *SmsFilter) int
 		SmsLogs        func(childComplexity int, logType *SmsLogType, beginTime string, endTime string, filter *SmsFilter, page int, rows int, after *string, oldestFirst bool) int
 		SmsMessages    func(childComplexity int, messageID string) int
+		SmsTimezone    func(childComplexity int) int
 		Standing       func(childComplexity int, userID string, day *string) int
 		User           func(childComplexity int, userID string) int
 	}
@@ -478,6 +479,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.SmsMessages(childComplexity, args["messageId"].(string)), true
+	case "Query.smsTimezone":
+		if e.ComplexityRoot.Query.SmsTimezone == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.SmsTimezone(childComplexity), true
 	case "Query.standing":
 		if e.ComplexityRoot.Query.Standing == nil {
 			break
@@ -960,6 +967,9 @@ extend type Query {
   time zone. Oldest first, and without the counts that are 0.
   """
   smsDailyCounts(logType: SmsLogType, beginTime: Time!, endTime: Time!, filter: SmsFilter): [SmsDayCount!]!
+
+  "IANA name of the zone in which times without one are read and days are counted."
+  smsTimezone: String!
 }
 
 extend type Mutation {

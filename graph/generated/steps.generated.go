@@ -42,6 +42,7 @@ type QueryResolver interface {
 	SmsLogs(ctx context.Context, logType *SmsLogType, beginTime string, endTime string, filter *SmsFilter, page int, rows int, after *string, oldestFirst bool) (*SmsPage, error)
 	SmsMessages(ctx context.Context, messageID string) ([]model.SmsMessage, error)
 	SmsDailyCounts(ctx context.Context, logType *SmsLogType, beginTime string, endTime string, filter *SmsFilter) ([]SmsDayCount, error)
+	SmsTimezone(ctx context.Context) (string, error)
 }
 type SubscriptionResolver interface {
 	TopRanks(ctx context.Context, day *string) (<-chan *model.Board, error)
@@ -1883,6 +1884,29 @@ func (ec *executionContext) fieldContext_Query_smsDailyCounts(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_smsTimezone(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_smsTimezone(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().SmsTimezone(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_smsTimezone(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "String")
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -3089,6 +3113,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_smsDailyCounts(ctx, field)
+				})
+		case "smsTimezone":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_smsTimezone(ctx, field)
 				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {

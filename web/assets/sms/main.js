@@ -20,8 +20,8 @@ const filters = new Filters(today);
 const pager = new Pager();
 const daily = new Daily();
 
-/** The server's zone. Times are labelled with whichever zone they are shown in. */
-let zone = "UTC";
+/** The server's zone, once it has said. */
+let zone = "";
 /** @type {View | undefined} */
 let latest;
 let charted = { selection: "", page: 0 };
@@ -48,7 +48,7 @@ async function show(asked) {
   byId("viewer").ariaBusy = "false";
 
   const error = page.error ?? counts?.error;
-  if (error?.denied) return lock(`${text.keyRefused} ${text.lockedHint}`);
+  if (error?.denied) return lock(error);
   charted = { selection: error ? "" : JSON.stringify(selection), page: paging.page };
   setNote(byId("error"), error ? describe(error) : "");
   byId("results").hidden = !page.data;
@@ -59,11 +59,12 @@ async function show(asked) {
   pager.show(paging, page.data.smsLogs.total);
 }
 
-/** @param {string} reason */
-function lock(reason) {
+/** @param {import("../shared/api.js").ApiError} [error] Left out when there is no key to try. */
+function lock(error) {
+  const reason = error?.denied ? text.keyRefused : error ? describe(error) : "";
   byId("viewer").hidden = byId("figures").hidden = true;
   byId("locked").hidden = false;
-  setText(byId("locked-reason"), reason);
+  setText(byId("locked-reason"), reason || text.lockedHint);
 }
 
 translatePage({ ...sharedText, ...text });
@@ -72,12 +73,12 @@ showMasthead("sms", credentials);
 byId("unlock").onclick = askToSignIn;
 byId("close").onclick = () => find("details", HTMLDialogElement).close();
 
-if (credentials.key) {
-  const { data } = await request({ query: "{ board { timezone } }" }, credentials.key);
-  zone = data?.board.timezone ?? zone;
+const answer = credentials.key ? await request({ query: "{ smsTimezone }" }, credentials.key) : {};
+if (answer.data) {
+  zone = answer.data.smsTimezone;
   setText(byId("zone"), text.zone(zone));
   byId("viewer").hidden = false;
   followView(show);
 } else {
-  lock(text.lockedHint);
+  lock(answer.error);
 }
