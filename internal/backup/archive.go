@@ -48,7 +48,7 @@ func unpack(r io.Reader, visit func(name string, content io.Reader) error) error
 	err = eachFile(tar.NewReader(zip), visit)
 	if err == nil {
 		// The checksum comes after the end of the tar.
-		_, err = io.Copy(io.Discard, zip)
+		_, err = io.Copy(io.Discard, zip) //nolint:gosec // nothing is kept
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -35,9 +35,9 @@ func dayColumn(given string) column {
 
 func totalColumn(given string) column {
 	return column{"total", given, []string{
-		"totalcount totalsteps steptotal stepstotal dailysteps",
-		"steps step stepcount stepscount numsteps numberofsteps schritte pasos 步数",
-		"total score count value",
+		"totalcount totalsteps steptotal stepstotal dailysteps totalstepcount dailystepcount",
+		"steps step stepcount stepscount numsteps numberofsteps stepstaken stepswalked schritte pasos 步数",
+		"total dailytotal score count value",
 	}}
 }
 

@@ -54,17 +54,27 @@ func findLayout(file io.Reader, opts Options, values valueReaders) (layout, erro
 		user: userColumn(opts.UserColumn), day: dayColumn(opts.DayColumn), total: totalColumn(opts.TotalColumn),
 		dayOptional: opts.Day != nil && opts.DayColumn == "", values: values,
 	}
-	for _, search := range []func([]row) (layout, bool, error){f.withHeader, f.withoutHeader} {
-		for _, separator := range separators {
-			found, ok, err := search(firstRows(head, separator))
-			if ok || err != nil {
-				found.separator = separator
-				return found, err
-			}
+	// The earliest header wins, so that an id with separators in it cannot pass for one.
+	var top []row
+	var topSeparator rune
+	for _, separator := range separators {
+		if rows := f.fromHeader(firstRows(head, separator)); rows != nil && (top == nil || rows[0].line < top[0].line) {
+			top, topSeparator = rows, separator
+		}
+	}
+	if top != nil {
+		return f.choose(topSeparator, top[0], top[min(1, len(top)-1)].cells)
+	}
+	for _, separator := range separators {
+		if found, ok, err := f.withoutHeader(separator, firstRows(head, separator)); ok {
+			return found, err
 		}
 	}
 	if f.nearest.line == 0 {
 		return layout{}, errors.New("the file is empty")
+	}
+	if f.lacks == nil {
+		return layout{}, errors.New("columns given by number need the table to start on the first line; remove what is above it, or give names")
 	}
 	return layout{}, fmt.Errorf("line %d: the header %.120q has %s", f.nearest.line, strings.Join(f.nearest.cells, ", "), strings.Join(f.lacks, ", and "))
 }
@@ -81,42 +91,31 @@ func firstRows(head []byte, separator rune) []row {
 	return rows
 }
 
-func (f *layoutFinder) withHeader(rows []row) (layout, bool, error) {
-	// Numbered columns would fit any row that is wide enough, so only the first may be a header.
-	if f.byPosition() && len(rows) > 0 && strings.ContainsAny(f.totalOf(rows[0]), "0123456789") {
-		return layout{}, false, nil
+// fromHeader returns the rows from the header on, or nil if none is a header.
+func (f *layoutFinder) fromHeader(rows []row) []row {
+	i := slices.IndexFunc(rows, f.complete)
+	// Numbered columns fit any row that is wide enough, so only the first may be a header.
+	if i < 0 || f.byPosition() && (i > 0 || strings.ContainsAny(f.totalOf(rows[0]), "0123456789")) {
+		return nil
 	}
-	for i, candidate := range rows {
-		if f.complete(candidate) {
-			var first row
-			if i+1 < len(rows) {
-				first = rows[i+1]
-			}
-			found, err := f.choose(candidate, first.cells)
-			return found, true, err
-		}
-		if f.byPosition() {
-			break
-		}
-	}
-	return layout{}, false, nil
+	return rows[i:]
 }
 
 // withoutHeader accepts columns given by number, and the member and score of a
 // sorted set where it is plain which is which.
-func (f *layoutFinder) withoutHeader(rows []row) (layout, bool, error) {
+func (f *layoutFinder) withoutHeader(separator rune, rows []row) (layout, bool, error) {
 	if len(rows) == 0 {
 		return layout{}, false, nil
 	}
 	first, isNumber := rows[0], f.values.numbers.isNumber
 	if f.byPosition() && f.complete(first) && isNumber(f.totalOf(first)) {
-		found, err := f.choose(first, nil)
+		found, err := f.choose(separator, first, nil)
 		found.header = row{}
 		return found, true, err
 	}
 	pair := f.dayOptional && f.user.given == "" && f.total.given == "" &&
 		len(first.cells) == 2 && !isNumber(first.cells[0]) && isNumber(first.cells[1])
-	return layout{width: 2, user: 0, day: -1, total: 1}, pair, nil
+	return layout{separator: separator, width: 2, user: 0, day: -1, total: 1}, pair, nil
 }
 
 func (f *layoutFinder) byPosition() bool {
@@ -139,14 +138,14 @@ func (f *layoutFinder) complete(r row) bool {
 			lacks = append(lacks, c.missing())
 		}
 	}
-	if f.lacks == nil || len(lacks) < len(f.lacks) || len(lacks) == len(f.lacks) && len(r.cells) > len(f.nearest.cells) {
+	if f.nearest.line == 0 || len(lacks) < len(f.lacks) || len(lacks) == len(f.lacks) && len(r.cells) > len(f.nearest.cells) {
 		f.nearest, f.lacks = r, lacks
 	}
 	return lacks == nil
 }
 
-func (f *layoutFinder) choose(header row, first []string) (layout, error) {
-	found := layout{header: header, width: len(header.cells), day: -1}
+func (f *layoutFinder) choose(separator rune, header row, first []string) (layout, error) {
+	found := layout{separator: separator, header: header, width: len(header.cells), day: -1}
 	var userErr, dayErr, totalErr error
 	found.user, userErr = f.user.choose(header, first, func(cell string) bool { return cell != "" })
 	found.total, totalErr = f.total.choose(header, first, f.values.numbers.isNumber)

@@ -150,6 +150,25 @@ func TestImport_ReadsRoundThousandsBetweenCommas(t *testing.T) {
 	}
 }
 
+func TestImport_DoesNotTakeAnIdForTheHeader(t *testing.T) {
+	n := newNotebook()
+	_, err := n.load(respelled("Zoë", "a;user;day;steps;b"), stepcsv.Options{})
+	if want := "42 2016-04-13 13162; a;user;day;steps;b 2016-05-01 987"; err != nil || n.String() != want {
+		t.Errorf("stored %q, error %v; want %q", n, err, want)
+	}
+}
+
+func TestImport_WithNumberedColumnsSkipsAHeaderAndNothingElse(t *testing.T) {
+	numbered := stepcsv.Options{UserColumn: "1", DayColumn: "2", TotalColumn: "3"}
+	n := newNotebook()
+	if summary, err := n.load(respelled("steps", "paces"), numbered); err != nil || summary.Refused != 0 || n.String() != cleanStored {
+		t.Errorf("stored %q, remarks %q, error %v", n, n.remarks, err)
+	}
+	if _, err := n.load("Report\n"+clean, numbered); err == nil || !strings.Contains(err.Error(), "start on the first line") {
+		t.Errorf("under a title: got %v", err)
+	}
+}
+
 func TestImport_TakesTheDateOrderFromTheLastRowIfNeedBe(t *testing.T) {
 	n := newNotebook()
 	_, err := n.load("user,day,steps\n"+strings.Repeat("a,01/02/2016,5\n", 30_000)+"b,01/13/2016,6\n", stepcsv.Options{})

@@ -16,7 +16,7 @@ func (imp *importer) survey(ctx context.Context) error {
 		if imp.swallowsRows(cells) {
 			return fmt.Errorf("line %d: a quote is not closed, and takes in the rows below it", line)
 		}
-		if imp.isSum(cells) || imp.layout.checkWidth(cells) != nil {
+		if aligned := imp.layout.checkWidth(cells) == nil; !aligned || imp.isSum(cells) {
 			return nil
 		}
 		if user := cellAt(cells, imp.layout.user); !formattedID.seen() && imp.values.ids.looksFormatted(user) {
