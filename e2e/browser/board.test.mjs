@@ -17,12 +17,25 @@ async function serverWith(t, totals, args = []) {
 }
 
 function upload(server, userId, total, day) {
-  const mutation = "mutation($userId: ID!, $total: Int, $day: Date) { uploadSteps(userId: $userId, totalCount: $total, day: $day) { id } }";
+  const mutation =
+    "mutation($userId: ID!, $total: Int, $day: Date) { uploadSteps(userId: $userId, totalCount: $total, day: $day) { id } }";
   return server.graphql(mutation, { userId, total, day });
 }
 
 const names = (page) => page.locator("#top .name");
 const status = (page) => page.getByRole("status");
+
+/** A row's glide and its mark are brief, so the page notes them as they happen. */
+function watchMoves(row) {
+  return row.evaluateHandle((row) => {
+    const seen = {};
+    new MutationObserver(() => {
+      seen.glides ||= row.getAnimations().length > 0;
+      seen.mark ??= row.querySelector(".rise:not([hidden])")?.ariaLabel;
+    }).observe(row.parentElement, { childList: true });
+    return seen;
+  });
+}
 
 test("an upload moves a walker's row, and equal totals share a rank", async (t) => {
   const server = await serverWith(t, { ann: 9000, bob: 7000, cat: 7000, dan: 5000 });
@@ -31,16 +44,8 @@ test("an upload moves a walker's row, and equal totals share a rank", async (t) 
   await expectTexts(page.locator("#top .rank"), ["1", "2", "2", "4"]);
   await expectTexts(page.locator("#walkers, #total-steps, #entry"), ["4", "28,000", "1"]);
 
-  // The glide and the mark are brief, so the page notes them as they happen.
   const row = await page.locator("#top tr").last().elementHandle();
-  const seen = await row.evaluateHandle((row) => {
-    const seen = {};
-    new MutationObserver(() => {
-      seen.glides ||= row.getAnimations().length > 0;
-      seen.mark ??= row.querySelector(".rise:not([hidden])")?.ariaLabel;
-    }).observe(row.parentElement, { childList: true });
-    return seen;
-  });
+  const seen = await watchMoves(row);
   await upload(server, "dan", 12_345);
 
   await expectTexts(names(page), ["dan", "ann", "bob", "cat"]);
@@ -49,20 +54,33 @@ test("an upload moves a walker's row, and equal totals share a rank", async (t) 
   assert.deepEqual(await seen.jsonValue(), { glides: true, mark: "up 3" });
 });
 
+test("with reduced motion a row is marked, but does not glide", async (t) => {
+  const server = await serverWith(t, { ann: 9000, bob: 7000 });
+  const page = await open(t, browser, server.url, { reducedMotion: "reduce" });
+  await expectTexts(names(page), ["ann", "bob"]);
+  const seen = await watchMoves(await page.locator("#top tr").last().elementHandle());
+
+  await upload(server, "bob", 9500);
+
+  await expectTexts(names(page), ["bob", "ann"]);
+  assert.deepEqual(await seen.jsonValue(), { glides: false, mark: "up 1" });
+});
+
 test("a restart shows reconnecting, and then live again", async (t) => {
-  const server = await serverWith(t, { ann: 9000 });
+  const server = await serverWith(t, { ann: 9000, cat: 800, dan: 700 });
   const page = await open(t, browser, server.url, { expected: /WebSocket connection to .* failed/ });
-  await expectTexts(names(page), ["ann"]);
+  await expectTexts(names(page), ["ann", "cat", "dan"]);
 
   await server.stop();
   await expectTexts(status(page), ["Reconnecting"]);
-  await expectTexts(names(page), ["ann"]);
+  await expectTexts(names(page), ["ann", "cat", "dan"]);
   await expectAccessible(page);
 
   await server.start();
   await upload(server, "bob", 9500);
   await expectTexts(status(page), ["Live"]);
-  await expectTexts(names(page), ["bob", "ann"]);
+  await expectTexts(names(page), ["bob", "ann", "cat", "dan"]);
+  await expectTexts(page.locator("#podium .name"), ["bob", "ann", "cat"]);
 });
 
 test("a silent server makes the board stale, and its socket is then given up", async (t) => {
@@ -112,7 +130,10 @@ test("a name that looks like markup shows as text", async (t) => {
 test("a token pins the viewer's own row, and leaves the address bar", async (t) => {
   const server = await serverWith(t, { me: 750 });
   const uploads = Array.from({ length: 249 }, (_, index) => ({ userId: `w${index}`, totalCount: 1000 + index }));
-  await server.graphql("mutation($uploads: [StepUpload!]!) { uploadStepsBatch(uploads: $uploads) { error { code } } }", { uploads });
+  await server.graphql(
+    "mutation($uploads: [StepUpload!]!) { uploadStepsBatch(uploads: $uploads) { error { code } } }",
+    { uploads },
+  );
   await upload(server, "me", 4321, zone.day(29));
   const page = await open(t, browser, `${server.url}/#token=${server.token("me")}`);
 
@@ -156,7 +177,7 @@ test("a visitor goes back as far as yesterday, and further with the key", async 
   await expectTexts(page.locator("#walker-name, #walker-total, #walker-goal"), ["bob", "8,000", "In the lead"]);
 });
 
-test("a private board takes the right credential, and does not retry a wrong one", async (t) => {
+test("a private board refuses a wrong key, and opens to a token", async (t) => {
   const server = await serverWith(t, { ann: 9000 }, ["--private"]);
   const page = await open(t, browser, `${server.url}/#key=wrong`);
   await expectTexts(status(page), ["Unavailable"]);

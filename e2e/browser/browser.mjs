@@ -66,9 +66,9 @@ export async function signIn(page, secret) {
 /** Waits until the elements' texts are exactly these, and shows the difference if they never are. */
 export async function expectTexts(locator, expected) {
   let actual;
-  await eventually("the texts", async () => isDeepStrictEqual((actual = await locator.allTextContents()), expected)).catch(
-    (error) => assert.deepEqual(actual ?? error, expected),
-  );
+  await eventually("the texts", async () =>
+    isDeepStrictEqual((actual = await locator.allTextContents()), expected),
+  ).catch((error) => assert.deepEqual(actual ?? error, expected));
 }
 
 /** Checks the page as it stands, light and dark, on a desktop and on the narrowest phone. */
@@ -82,7 +82,9 @@ export async function expectAccessible(page) {
     await page.setViewportSize({ width, height: 900 });
     // Preloading would fetch the stylesheets, which is not the page's doing.
     const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-    const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} ${node.target}: ${node.failureSummary}`));
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id} ${node.target}: ${node.failureSummary}`),
+    );
     assert.deepEqual(found, [], `${colorScheme}, ${width} px`);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, "the page scrolls sideways");
   }

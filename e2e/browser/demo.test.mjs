@@ -62,7 +62,10 @@ test("GraphiQL runs every example, the subscription among them", async (t) => {
     }
   }
   const key = new URLSearchParams(new URL(link).hash.slice(1)).get("key");
-  assert.ok(!(await page.evaluate(() => location.href + JSON.stringify(localStorage))).includes(key), "the key was kept");
+  assert.ok(
+    !(await page.evaluate(() => location.href + JSON.stringify(localStorage))).includes(key),
+    "the key was kept",
+  );
 });
 
 test("GraphiQL says so when its files cannot be reached", async (t) => {

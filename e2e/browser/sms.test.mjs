@@ -89,7 +89,10 @@ test("a message's text shows as text, in the list and in its details", async (t)
 
   await page.getByRole("button", { name: `Details of the message to ${phone(45)}` }).press("Enter");
   await expectTexts(page.locator("#details-content"), [markup]);
-  assert.deepEqual((await page.locator("#details-facts > *").allTextContents()).slice(-2), ["<i>note</i>", "<b>bold</b>"]);
+  assert.deepEqual((await page.locator("#details-facts > *").allTextContents()).slice(-2), [
+    "<i>note</i>",
+    "<b>bold</b>",
+  ]);
   assert.equal(await page.locator("main :is(img, b, i)").count(), 0);
   await expectAccessible(page);
 });
@@ -104,7 +107,9 @@ test("a span that ends before it begins shows the server's reason", async (t) =>
 });
 
 test("the viewer shows nothing without the right key", async (t) => {
-  const page = await open(t, browser, `${server.url}/sms#key=wrong&from=2024-12-30T00:00`, { expected: /status of 401/ });
+  const page = await open(t, browser, `${server.url}/sms#key=wrong&from=2024-12-30T00:00`, {
+    expected: /status of 401/,
+  });
   await page.getByRole("heading", { name: "Sign in to read the SMS log" }).waitFor();
   assert.equal(await listed(page).count(), 0);
 

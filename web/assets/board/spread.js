@@ -17,7 +17,9 @@ export class Spread {
     const columns = ranges.map(({ from, to, userCount }, index) => ({
       label: text.range(to === null ? `${number(from)}+` : `${number(from)}–${number(to - 1)}`, userCount),
       tick: index % tickGap === 0 ? compact(from) : "",
-      parts: [{ value: userCount, tone: marked > 0 && marked >= from && marked < (to ?? Infinity) ? "chosen" : "accent" }],
+      parts: [
+        { value: userCount, tone: marked > 0 && marked >= from && marked < (to ?? Infinity) ? "chosen" : "accent" },
+      ],
     }));
     this.#chart.draw(columns, text.spreadCaption);
   }

@@ -36,7 +36,10 @@ function takeFromFragment() {
 
 /** @param {string} secret A key or a token. */
 export function signIn(secret) {
-  sessionStorage.setItem(storageName, JSON.stringify(subjectOf(secret) === undefined ? { key: secret } : { token: secret }));
+  sessionStorage.setItem(
+    storageName,
+    JSON.stringify(subjectOf(secret) === undefined ? { key: secret } : { token: secret }),
+  );
   location.reload();
 }
 

@@ -14,7 +14,12 @@ export function showMasthead(current, { strongest }) {
   const account = element("button", { type: "button" }, strongest ? text.signOut : text.signIn);
   account.onclick = strongest ? signOut : askToSignIn;
   byId("masthead").append(
-    element("span", { class: "brand" }, element("img", { src: "assets/icon.svg", alt: "" }), element("b", {}, "steprank")),
+    element(
+      "span",
+      { class: "brand" },
+      element("img", { src: "assets/icon.svg", alt: "" }),
+      element("b", {}, "steprank"),
+    ),
     element("nav", { "aria-label": text.pages }, ...links),
     account,
   );

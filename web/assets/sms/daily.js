@@ -28,7 +28,9 @@ export class Daily {
     const ticks = Math.max(3, Math.floor(byId("daily").clientWidth / 140));
     const columns = periods.map((period, index) => {
       const parts = deliveries.map((tone) => ({ tone, value: sum(byPeriod.get(period) ?? [], [tone]) }));
-      const words = parts.filter(({ value }) => value).map(({ tone, value }) => `${text.deliveries[tone]} ${number(value)}`);
+      const words = parts
+        .filter(({ value }) => value)
+        .map(({ tone, value }) => `${text.deliveries[tone]} ${number(value)}`);
       return {
         label: `${name(period)}: ${words.join(" · ") || "0"}`,
         tick: hasTick(index, periods.length, ticks) ? name(period) : "",

@@ -48,5 +48,5 @@ export function selectionOf(view) {
 
 /** @param {View} view */
 export function pagingOf(view) {
-  return { page: Number(view.page || 1), rows: Number(view.rows || 20), oldestFirst: view.order === "oldest" };
+  return { page: Number(view.page) || 1, rows: Number(view.rows) || 20, oldestFirst: view.order === "oldest" };
 }
