@@ -17,7 +17,6 @@ const (
 	historyDays = 31
 	// guests are extra users for work that would spoil a loaded user's total. They are erased afterwards.
 	guests = 64
-	glance = 20 * time.Millisecond
 )
 
 // guest returns the id of guest i, from 0.
@@ -95,7 +94,7 @@ func (b *bench) checkLoadedRanks(ctx context.Context) error {
 }
 
 func (b *bench) awaitUserCount(ctx context.Context) error {
-	return poll(ctx, fmt.Sprintf("the board to count %d users", b.Users), glance, func() (bool, error) {
+	return poll(ctx, fmt.Sprintf("the board to count %d users", b.Users), func() (bool, error) {
 		board, err := b.server.summary(ctx)
 		return board.UserCount == b.Users, err
 	})

@@ -81,7 +81,7 @@ func TestAudit_NoticesAnUploadCountedTwice(t *testing.T) {
 }
 
 func TestDelivery_CountsABoardThatOneSubscriberMissed(t *testing.T) {
-	at := func(ms int64) time.Time { return time.UnixMilli(ms) }
+	at := time.UnixMilli
 	p := newPacer([]int{1})
 	p.sentAt[0] = []time.Time{at(0), at(1000)}
 	delays, delivered := p.delivery(audience{

@@ -93,12 +93,12 @@ func (s *server) upload(ctx context.Context, uploads ...object) error {
 }
 
 // poll asks until done is true, and gives up after patience.
-func poll(ctx context.Context, what string, every time.Duration, done func() (bool, error)) error {
+func poll(ctx context.Context, what string, done func() (bool, error)) error {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		if err := pause(ctx, every); err != nil {
+		if err := pause(ctx, 20*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
 
@@ -33,13 +34,14 @@ func main() {
 type listCommand struct{}
 
 func (listCommand) Run() error {
+	list := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, group := range catalogue() {
-		fmt.Println(group.name)
+		fmt.Fprintln(list, group.name)
 		for _, w := range group.workloads {
-			fmt.Printf("  %-16s %s\n", w.name, w.about)
+			fmt.Fprintf(list, "  %s\t%s\n", w.name, w.about)
 		}
 	}
-	return nil
+	return list.Flush()
 }
 
 type chartCommand struct {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -115,7 +116,7 @@ func nakamaEntries(body []byte) ([]entry, error) {
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return nil, err
 	}
-	records := append(answer.Records, answer.OwnerRecords...)
+	records := slices.Concat(answer.Records, answer.OwnerRecords)
 	if answer.Owner != "" {
 		records = append(records, answer.record)
 	}

@@ -36,7 +36,7 @@ func launch(ctx context.Context, program string, args ...string) (*process, erro
 
 // command leaves out steprank's settings, which could point it at real data or change what is measured.
 func command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The user names the binary to measure.
 	cmd.Stderr = os.Stderr
 	for _, setting := range os.Environ() {
 		if !strings.HasPrefix(setting, "STEPRANK_") {

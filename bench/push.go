@@ -71,7 +71,7 @@ func (p pushes) measure(ctx context.Context, b *bench, a audience, pacer *pacer)
 	earlier, m := a.pushes(), startMeter(b.server.Process.Pid)
 	lag, err := b.audit(ctx, sent, work)
 	if err == nil {
-		err = poll(ctx, "every subscriber to see the last upload", glance, func() (bool, error) { return pacer.shownToAll(a), nil })
+		err = poll(ctx, "every subscriber to see the last upload", func() (bool, error) { return pacer.shownToAll(a), nil })
 	}
 	sample := m.stop(a.pushes() - earlier)
 	if err != nil {

@@ -114,7 +114,7 @@ func (b *bench) save() error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(b.Save, saved, 0o644)
+	return os.WriteFile(b.Save, saved, 0o600)
 }
 
 func (c *runCommand) duration() time.Duration {

@@ -104,7 +104,7 @@ func subscribeToEvents(ctx context.Context, address, authorization string, opera
 		return stream{}, err
 	}
 	request.Header.Set("Accept", string(eventStream))
-	response, err := (&http.Transport{ReadBufferSize: messageBytes}).RoundTrip(request)
+	response, err := (&http.Transport{ReadBufferSize: messageBytes}).RoundTrip(request) //nolint:bodyclose // Closing the stream closes it.
 	if err != nil {
 		return stream{}, err
 	}

@@ -74,7 +74,7 @@ func (b *bench) timeBan(ctx context.Context) (time.Duration, error) {
 
 // awaitLeader waits for a full top 200 whose leader is as wanted.
 func (b *bench) awaitLeader(ctx context.Context, wanted func(user int) bool) error {
-	return poll(ctx, "the leader to change", glance, func() (bool, error) {
+	return poll(ctx, "the leader to change", func() (bool, error) {
 		top, err := ask[[]entry](ctx, b.server, pageQuery, object{"begin": 0, "size": topSize})
 		return len(top) == topSize && wanted(top[0].User), err
 	})
@@ -91,7 +91,7 @@ func start(ctx context.Context, b *bench, name string) error {
 		if err := b.server.start(ctx); err != nil {
 			return report.Sample{}, err
 		}
-		err = poll(ctx, fmt.Sprintf("the board to show %+v", want), glance, func() (bool, error) {
+		err = poll(ctx, fmt.Sprintf("the board to show %+v", want), func() (bool, error) {
 			board, err := b.server.summary(ctx)
 			return err == nil && board == want, nil // A server may refuse reads until it has a board.
 		})

@@ -23,14 +23,11 @@ func (r Results) WriteTable(w io.Writer) error {
 	for _, row := range r.Rows {
 		lines = append(lines, r.cells(row))
 	}
-	text := fmt.Sprintf("%s users, %d connections, %s subscribers, runs of %g s, %d cores\n\n",
+	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
+	fmt.Fprintf(table, "%s users, %d connections, %s subscribers, runs of %g s, %d cores\n\n",
 		number(float64(r.Users)), r.Connections, number(float64(r.Subscribers)), r.Seconds, r.Cores)
 	for _, cells := range lines {
-		text += "| " + strings.Join(cells, "\t| ") + " |\n"
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	if _, err := io.WriteString(table, text); err != nil {
-		return err
+		fmt.Fprintf(table, "| %s |\n", strings.Join(cells, "\t| "))
 	}
 	return table.Flush()
 }
