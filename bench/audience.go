@@ -79,25 +79,31 @@ func withAudience(ctx context.Context, n int, join joiner, work func(context.Con
 	defer dismiss(nil)
 
 	all := make(audience, n)
+	admit := func(i int) (err error) {
+		if all[i], err = join(ctx, i); err != nil {
+			return err
+		}
+		context.AfterFunc(ctx, func() { _ = all[i].Close() })
+		if all[i].firstTotal, err = all[i].read(i == 0); err != nil {
+			return err
+		}
+		listening.Go(func() { dismiss(fmt.Errorf("subscriber %d: %w", i, all[i].follow(i == 0))) })
+		return nil
+	}
 	var joining errgroup.Group
 	joining.SetLimit(32)
-	for i := range all {
-		joining.Go(func() (err error) {
-			if all[i], err = join(ctx, i); err != nil {
-				return err
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		joining.Go(func() error {
+			if err := admit(i); err != nil {
+				dismiss(fmt.Errorf("subscriber %d could not join: %w", i, err))
 			}
-			context.AfterFunc(ctx, func() { _ = all[i].Close() })
-			if all[i].firstTotal, err = all[i].read(i == 0); err != nil {
-				return err
-			}
-			listening.Go(func() { dismiss(fmt.Errorf("subscriber %d: %w", i, all[i].follow(i == 0))) })
-			return nil
+			return context.Cause(ctx)
 		})
 	}
-	if err := joining.Wait(); err != nil {
-		return fmt.Errorf("subscribe: %w", err)
+	err := cmp.Or(joining.Wait(), context.Cause(ctx))
+	if err == nil {
+		err = work(ctx, all)
 	}
-	err := work(ctx, all)
 	return cmp.Or(context.Cause(ctx), err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/gorilla/websocket"
 )
@@ -42,6 +43,10 @@ func (p protocol) subscribe(ctx context.Context, address, authorization string, 
 	if err != nil {
 		return stream{}, err
 	}
+	// gorilla's own handler allows a pong one second, which a busy machine can overrun.
+	conn.SetPingHandler(func(data string) error {
+		return conn.WriteControl(websocket.PongMessage, []byte(data), time.Now().Add(patience))
+	})
 	s := &socket{Conn: conn, start: object{"type": "subscribe", "id": rand.Text(), "payload": operation}}
 	if p == legacyWS {
 		s.start["type"] = "start"
