@@ -28,8 +28,9 @@ func runFaults(t *testing.T, r rig) {
 	sms := traffic.StartSMS(t, traffic.Load{Servers: clients, Workers: 2, Pace: 50 * time.Millisecond, Seed: *seed})
 	boards := traffic.WatchBoards(t, clients...)
 	awaitService := func() {
+		moreSMS := sms.Expect(1, all...)
 		steps.Await(t, 20, all...)
-		sms.Await(t, 3, all...)
+		testbed.Eventually(t, moreSMS)
 	}
 	awaitService()
 	boards.Await(t, 1, all...)

@@ -107,7 +107,7 @@ func inOrder(top []Entry) error {
 // Await waits until the subscriber on each of these servers has had n newer boards.
 func (b *Boards) Await(t testing.TB, n int64, servers ...int) {
 	t.Helper()
-	awaitGrowth(t, b.received, n, servers, "boards")
+	testbed.Eventually(t, growth(b.received, n, servers, "boards"))
 }
 
 // Compared returns how often a board was checked against the same version from another server.

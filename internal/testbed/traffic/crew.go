@@ -87,22 +87,26 @@ func (c *crew) Failed(server int) int64 { return c.failed[server].Load() }
 // Await waits until n more calls have succeeded on each of these servers.
 func (c *crew) Await(t testing.TB, n int64, servers ...int) {
 	t.Helper()
-	awaitGrowth(t, c.succeeded, n, servers, "successful calls")
+	testbed.Eventually(t, c.Expect(n, servers...))
 }
 
-func awaitGrowth(t testing.TB, counts []atomic.Int64, n int64, servers []int, what string) {
-	t.Helper()
+// Expect returns a check that passes once n more calls than now have succeeded on each of these servers.
+func (c *crew) Expect(n int64, servers ...int) func() error {
+	return growth(c.succeeded, n, servers, "successful calls")
+}
+
+func growth(counts []atomic.Int64, n int64, servers []int, what string) func() error {
 	before := make([]int64, len(counts))
 	for _, server := range servers {
 		before[server] = counts[server].Load()
 	}
-	for _, server := range servers {
-		testbed.Eventually(t, func() error {
+	return func() error {
+		for _, server := range servers {
 			if got := counts[server].Load() - before[server]; got < n {
 				return fmt.Errorf("server %d has had %d of %d more %s", server, got, n, what)
 			}
-			return nil
-		})
+		}
+		return nil
 	}
 }
 
