@@ -104,6 +104,8 @@ linters:
     rules:
       - path: (_test\.go|^internal/testbed/|^internal/store/storetest/)
         linters: [gosec, unparam]
+      - path: _test\.go
+        text: "^stringsbuilder:"
 
 formatters:
   enable:

@@ -17,12 +17,12 @@ func TestPresenter_LogsAnOutageWithoutFlooding(t *testing.T) {
 		var log strings.Builder
 		p := newPresenter(slog.New(slog.NewTextHandler(&log, nil)))
 		for range 2500 {
-			p.Present(t.Context(), fault.ReadFailed("MySQL", errors.New("connection refused")))
-			p.Present(t.Context(), fault.New(fault.BadInput, "the caller's mistake"))
-			p.Present(t.Context(), context.Canceled)
+			_ = p.Present(t.Context(), fault.ReadFailed("MySQL", errors.New("connection refused")))
+			_ = p.Present(t.Context(), fault.New(fault.BadInput, "the caller's mistake"))
+			_ = p.Present(t.Context(), context.Canceled)
 			time.Sleep(10 * time.Millisecond)
 		}
-		p.Present(t.Context(), errors.New("a bug"))
+		_ = p.Present(t.Context(), errors.New("a bug"))
 
 		text := log.String()
 		if strings.Count(text, "\n") != 4 || strings.Count(text, "connection refused") != 3 ||

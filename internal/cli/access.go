@@ -50,7 +50,7 @@ func (f accessFlags) config() auth.Config {
 // storedKey returns the API key in a data folder, which it makes the first time.
 func storedKey(dir string) (key, path string, err error) {
 	path = filepath.Join(dir, keyFile)
-	text, err := os.ReadFile(path) //nolint:gosec // the operator names the folder
+	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", path, err
 	}

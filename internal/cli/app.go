@@ -119,7 +119,10 @@ func (a *app) start(ctx context.Context, jobs ...schedule.Job) error {
 func (a *app) settle(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, settleTimeout)
 	defer cancel()
-	for a.refresher.Leading() && a.refresher.Refresh(ctx) == nil && a.refresher.Backlog() >= largeBacklog {
+	for a.refresher.Leading() {
+		if a.refresher.Refresh(ctx) != nil || a.refresher.Backlog() < largeBacklog {
+			return
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ type events struct {
 
 func (s *stack) events(credential, query string) events {
 	s.t.Helper()
-	res := s.open(http.MethodPost, "/graphql", toJSON(vars{"query": query}), //nolint:bodyclose // closed when the test ends
+	res := s.open(http.MethodPost, "/graphql", toJSON(vars{"query": query}),
 		"Accept: text/event-stream", "Authorization: "+bearer(credential))
 	s.t.Cleanup(func() { _ = res.Body.Close() })
 	equal(s.t, res.Header.Get("Content-Type"), "text/event-stream; charset=utf-8")

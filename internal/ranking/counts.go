@@ -124,7 +124,7 @@ func (c *counts) with(version int64, blocks []Block) (*counts, error) {
 }
 
 func (c *counts) add(total, users int) {
-	c.levels = append(c.levels, level{total: int32(total), through: int32(c.users() + users)}) //nolint:gosec // both are GraphQL Ints
+	c.levels = append(c.levels, level{total: int32(total), through: int32(c.users() + users)})
 	c.sum += int64(total) * int64(users)
 }
 

@@ -22,7 +22,7 @@ type countsCache struct {
 func newCountsCache(index Index) *countsCache {
 	return &countsCache{index: index, days: otter.Must(&otter.Options[steps.Day, *counts]{
 		MaximumWeight: countsCacheBytes,
-		Weigher:       func(_ steps.Day, c *counts) uint32 { return uint32(256 + 8*cap(c.levels)) }, //nolint:gosec // a day has under 2^28 totals
+		Weigher:       func(_ steps.Day, c *counts) uint32 { return uint32(256 + 8*cap(c.levels)) },
 	})}
 }
 

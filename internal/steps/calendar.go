@@ -32,7 +32,7 @@ func (c Calendar) Oldest() Day {
 	if c.KeepDays == 0 {
 		return firstDay
 	}
-	return Day(max(int(c.Today())-c.KeepDays, int(firstDay))) //nolint:gosec // between two days
+	return Day(max(int(c.Today())-c.KeepDays, int(firstDay)))
 }
 
 // CheckBegun refuses a day that has not begun anywhere. An error names field.

@@ -11,8 +11,8 @@ import (
 
 func noon() time.Time { return time.Date(2027, 3, 8, 12, 0, 0, 0, time.UTC) }
 
-func reading(count int, hoursFromNoon time.Duration) Upload {
-	return Upload{TotalCount: &count, MeasuredAt: new(noon().Add(hoursFromNoon * time.Hour))}
+func reading(count int, hoursFromNoon int) Upload {
+	return Upload{TotalCount: &count, MeasuredAt: new(noon().Add(time.Duration(hoursFromNoon) * time.Hour))}
 }
 
 func TestApply_FollowsEachKindOfUpload(t *testing.T) {

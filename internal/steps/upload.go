@@ -122,5 +122,5 @@ func (u Upload) argumentsHash() int64 {
 		b = append(append(b, 's'), *u.Source...)
 	}
 	sum := sha256.Sum256(b)
-	return int64(binary.BigEndian.Uint64(sum[:]) >> 1) //nolint:gosec // 63 bits
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
 }

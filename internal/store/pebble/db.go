@@ -97,7 +97,7 @@ func options(lock *pebble.Lock, log *slog.Logger) *pebble.Options {
 // checkFormat reads the folder's format version, and writes it into a new folder.
 func checkFormat(dir string) error {
 	path := filepath.Join(dir, FormatFile)
-	text, err := os.ReadFile(path) //nolint:gosec // the operator names the folder
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err

@@ -80,8 +80,8 @@ func readCounts(r pebble.Reader, days []steps.Day, since int64) (version int64, 
 					blocks = append(blocks, ranking.Block{Day: day, Number: int(int64At(it.Key()[dayPrefixSize:])), Levels: bytes.Clone(value[8:])})
 				}
 			}
-			if it.Error() != nil {
-				break
+			if err := it.Error(); err != nil {
+				return err
 			}
 		}
 		return nil

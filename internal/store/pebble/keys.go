@@ -29,11 +29,11 @@ const (
 )
 
 func dayPrefix(prefix byte, day steps.Day) []byte {
-	return binary.BigEndian.AppendUint32(append(make([]byte, 0, 48), prefix), uint32(int64(day)-math.MinInt32)) //nolint:gosec // shifted into range
+	return binary.BigEndian.AppendUint32(append(make([]byte, 0, 48), prefix), uint32(int64(day)-math.MinInt32))
 }
 
 func dayOfKey(key []byte) steps.Day {
-	return steps.Day(int64(binary.BigEndian.Uint32(key[1:])) + math.MinInt32) //nolint:gosec // shifted back
+	return steps.Day(int64(binary.BigEndian.Uint32(key[1:])) + math.MinInt32)
 }
 
 func userKey(prefix byte, user string) []byte { return append([]byte{prefix}, user...) }
@@ -41,7 +41,7 @@ func userKey(prefix byte, user string) []byte { return append([]byte{prefix}, us
 func tallyKey(k steps.Key) []byte { return append(dayPrefix(prefixTally, k.Day), k.User...) }
 
 func totalPrefix(day steps.Day, total int) []byte {
-	return binary.BigEndian.AppendUint32(dayPrefix(prefixOrder, day), ^uint32(total)) //nolint:gosec // totals are GraphQL Ints
+	return binary.BigEndian.AppendUint32(dayPrefix(prefixOrder, day), ^uint32(total))
 }
 
 func orderKey(k steps.Key, total int, reached int64) []byte {
@@ -58,9 +58,9 @@ func entryOfKey(key []byte) ranking.Entry {
 
 func changeKey(id int64) []byte { return appendInt64([]byte{prefixChange}, id) }
 
-func appendInt64(b []byte, n int64) []byte { return binary.BigEndian.AppendUint64(b, uint64(n)) } //nolint:gosec // int64At reverses it
+func appendInt64(b []byte, n int64) []byte { return binary.BigEndian.AppendUint64(b, uint64(n)) }
 
-func int64At(b []byte) int64 { return int64(binary.BigEndian.Uint64(b)) } //nolint:gosec // see appendInt64
+func int64At(b []byte) int64 { return int64(binary.BigEndian.Uint64(b)) }
 
 func encodeTally(t steps.Tally) []byte {
 	return t.AppendDetail(binary.AppendVarint(appendInt64(make([]byte, 0, 32), t.Reached), int64(t.Total)))

@@ -43,8 +43,8 @@ func (t *Totals) Around(_ context.Context, e ranking.Entry, before, after int) (
 			near.After = append(near.After, entryOfKey(it.Key()))
 		}
 		// A seek would clear the error.
-		if it.Error() != nil {
-			return nil
+		if err := it.Error(); err != nil {
+			return err
 		}
 		for ok = it.SeekLT(self); ok && len(near.Before) < before; ok = it.Prev() {
 			near.Before = append(near.Before, entryOfKey(it.Key()))

@@ -2,6 +2,7 @@ package pebble
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -11,7 +12,7 @@ import (
 
 // receiptPeriod numbers spans as long as a receipt's life. A receipt is looked for in
 // the present period and the one before, and older periods are deleted whole.
-func receiptPeriod(t time.Time) steps.Day { return steps.Day(t.UnixNano() / int64(steps.ReceiptLife)) } //nolint:gosec // under 60,000
+func receiptPeriod(t time.Time) steps.Day { return steps.Day(t.UnixNano() / int64(steps.ReceiptLife)) }
 
 // receiptPrefix ends in a zero byte, which no user id contains.
 func receiptPrefix(period steps.Day, user string) []byte {
@@ -29,7 +30,7 @@ func (t *Totals) receipts(period steps.Day, keys []steps.ReceiptKey) (map[steps.
 			if len(value) != 16 {
 				return steps.ErrDamaged
 			}
-			receipts[key] = steps.Receipt{Day: steps.Day(int64At(value)), Arguments: int64At(value[8:])} //nolint:gosec // written from a Day
+			receipts[key] = steps.Receipt{Day: steps.Day(int64At(value)), Arguments: int64At(value[8:])}
 			return nil
 		}
 		found, err := lookUp(t.db.kv, receiptKey(period, key), read)
@@ -55,7 +56,7 @@ func (t *Totals) deleteReceipts(b *pebble.Batch, user string) error {
 	periods, err := storedDays(t.db.kv, prefixReceipt)
 	for _, period := range periods {
 		lower := receiptPrefix(period, user)
-		upper := append(lower[:len(lower)-1:len(lower)-1], 1)
+		upper := append(slices.Clone(lower[:len(lower)-1]), 1)
 		// Range tombstones would slow every read until they were compacted away.
 		err = errors.Join(err, iterate(t.db.kv, lower, upper, func(it *pebble.Iterator) (err error) {
 			for ok := it.First(); ok; ok = it.Next() {

@@ -45,7 +45,7 @@ func connect(ctx context.Context, address string) (redis.UniversalClient, error)
 	defer cancel()
 	// Only a cluster's member answers this.
 	if client.ClusterSlots(limited).Err() != nil {
-		return client, nil //nolint:nilerr // the error is the answer
+		return client, nil
 	}
 	if err := client.Close(); err != nil {
 		return nil, err
