@@ -9,9 +9,19 @@ CREATE TABLE IF NOT EXISTS totals (
   ranked  INT              NOT NULL COMMENT 'total, or 0 while the user is banned',
   reached BIGINT           NOT NULL COMMENT 'when total last changed, in Unix nanoseconds',
   detail  VARBINARY(4608)  NOT NULL COMMENT 'flags and the count of each source',
-  PRIMARY KEY (day, user_id, shard),
-  KEY by_rank (day, ranked DESC, reached, user_id)
+  PRIMARY KEY (day, user_id, shard)
 ) ENGINE = InnoDB PARTITION BY HASH (shard) PARTITIONS 32;
+
+-- The ranked users in order, written with their totals. An index on totals would cost a seek in
+-- each of the 32 shards for every page. The total is negated because MySQL cannot read a range
+-- of a descending key backwards.
+CREATE TABLE IF NOT EXISTS rank_order (
+  day         DATE           NOT NULL,
+  minus_total INT            NOT NULL,
+  reached     BIGINT         NOT NULL,
+  user_id     VARBINARY(256) NOT NULL,
+  PRIMARY KEY (day, minus_total, reached, user_id)
+) ENGINE = InnoDB;
 
 CREATE TABLE IF NOT EXISTS walkers (
   user_id VARBINARY(256) NOT NULL PRIMARY KEY,

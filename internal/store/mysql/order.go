@@ -10,16 +10,41 @@ import (
 )
 
 const (
-	fromOrder = " FROM totals FORCE INDEX (by_rank) WHERE day = ? "
-	forwards  = " ORDER BY ranked DESC, reached, user_id LIMIT ?"
-	backwards = " ORDER BY ranked, reached DESC, user_id DESC LIMIT ?"
+	selectEntries = "SELECT user_id, -minus_total, reached"
+	fromOrder     = " FROM rank_order FORCE INDEX (PRIMARY) WHERE day = ? AND "
+	forwards      = " ORDER BY minus_total, reached, user_id LIMIT ?"
+	backwards     = " ORDER BY minus_total DESC, reached DESC, user_id DESC LIMIT ?"
 
-	// CONCAT keeps the user id out of the index range: a further range costs a seek in each shard.
-	tiedBefore = "ranked = ? AND reached <= ? AND (reached < ? OR CONCAT(user_id) < ?)"
-	tiedAfter  = "ranked = ? AND reached >= ? AND (reached > ? OR CONCAT(user_id) > ?)"
+	// MySQL does not turn a comparison of rows into a range, so these are spelled out.
+	tiedBefore = "minus_total = ? AND (reached < ? OR reached = ? AND user_id < ?)"
+	tiedAfter  = "minus_total = ? AND (reached > ? OR reached = ? AND user_id > ?)"
+
+	orderRow = "(?,?,?,?)"
+	// orderChunk keeps a delete well within range_optimizer_max_mem_size, past which it would scan the table.
+	orderChunk = 1000
 )
 
-// Page implements ranking.Index. MySQL merges the shards' indexes.
+// putOrder moves the edited users in the ranking order.
+func putOrder(s *script, edits []steps.Edit) {
+	place := func(args []any, key steps.Key, t steps.Tally) []any {
+		if t.Ranked() == 0 {
+			return args
+		}
+		return append(args, key.Day.String(), int64(-t.Total), t.Reached, key.User)
+	}
+	for chunk := range slices.Chunk(edits, orderChunk) {
+		var left, entered []any
+		for _, e := range chunk {
+			if e.Moved() {
+				left, entered = place(left, e.Key, e.Tally), place(entered, e.Key, e.After)
+			}
+		}
+		s.list("DELETE /*+ INDEX(rank_order PRIMARY) */ FROM rank_order WHERE (day, minus_total, reached, user_id) IN (", orderRow, ")", left)
+		s.list("INSERT INTO rank_order (day, minus_total, reached, user_id) VALUES", orderRow, "", entered)
+	}
+}
+
+// Page implements ranking.Index.
 func (t *Totals) Page(ctx context.Context, day steps.Day, atMost, skip, limit int) ([]ranking.Entry, error) {
 	entries := make([]ranking.Entry, 0, limit)
 	err := read(ctx, t.pool, new(script).query(func(rows *sql.Rows) error {
@@ -27,13 +52,13 @@ func (t *Totals) Page(ctx context.Context, day steps.Day, atMost, skip, limit in
 		err := rows.Scan(&e.User, &e.Total, &e.Reached)
 		entries = append(entries, e)
 		return err
-	}, "SELECT user_id, ranked, reached"+fromOrder+"AND ranked BETWEEN 1 AND ?"+forwards+" OFFSET ?", day.String(), atMost, limit, skip))
+	}, selectEntries+fromOrder+"minus_total >= ?"+forwards+" OFFSET ?", day.String(), -atMost, limit, skip))
 	return entries, err
 }
 
 // Around implements ranking.Index, in one statement so that its three parts see the same rows.
 func (t *Totals) Around(ctx context.Context, self ranking.Entry, before, after int) (ranking.Neighbours, error) {
-	day, tie := []any{self.Day.String()}, []any{self.Total, self.Reached, self.Reached, self.User}
+	tie := []any{self.Day.String(), -self.Total, self.Reached, self.Reached, self.User}
 	var near ranking.Neighbours
 	err := read(ctx, t.pool, new(script).query(func(rows *sql.Rows) error {
 		e := ranking.Entry{Key: steps.Key{Day: self.Day}}
@@ -47,10 +72,10 @@ func (t *Totals) Around(ctx context.Context, self ranking.Entry, before, after i
 			near.After = append(near.After, e)
 		}
 		return err
-	}, "(SELECT user_id, ranked, reached"+fromOrder+"AND ("+tiedBefore+" OR ranked > ?)"+backwards+")"+
-		" UNION ALL (SELECT user_id, ranked, reached"+fromOrder+"AND ("+tiedAfter+" OR ranked < ? AND ranked > 0)"+forwards+")"+
-		" UNION ALL (SELECT '', COUNT(*), 0"+fromOrder+"AND "+tiedBefore+")",
-		slices.Concat(day, tie, []any{self.Total, before}, day, tie, []any{self.Total, after}, day, tie)...))
+	}, "("+selectEntries+fromOrder+"("+tiedBefore+" OR minus_total < ?)"+backwards+")"+
+		" UNION ALL ("+selectEntries+fromOrder+"("+tiedAfter+" OR minus_total > ?)"+forwards+")"+
+		" UNION ALL (SELECT '', COUNT(*), 0"+fromOrder+tiedBefore+")",
+		slices.Concat(tie, []any{-self.Total, before}, tie, []any{-self.Total, after}, tie)...))
 	slices.SortFunc(near.Before, ranking.Compare)
 	slices.SortFunc(near.After, ranking.Compare)
 	return near, err

@@ -47,6 +47,7 @@ func (t *Totals) Update(ctx context.Context, want steps.Want, decide func(steps.
 		}
 		writes := decide(found)
 		putEdits(tx.script, writes.Edits)
+		putOrder(tx.script, writes.Edits)
 		putReceipts(tx.script, writes.Receipts, t.now().Unix())
 		putRecord(tx.script, writes.Record)
 		return nil

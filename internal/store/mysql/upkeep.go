@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 
 	"steprank/internal/fault"
 	"steprank/internal/ranking"
@@ -46,14 +45,15 @@ func (t *Totals) SetZone(ctx context.Context, zone string) error {
 
 // Sweep deletes expired receipts, and everything about the days before oldest.
 func (t *Totals) Sweep(ctx context.Context, oldest steps.Day) error {
-	err := t.deleteAll(ctx, "upload_receipts WHERE created < ? ORDER BY created", t.now().Add(-steps.ReceiptLife).Unix())
-	for shard := 0; shard < shards && err == nil; shard++ {
-		err = t.deleteAll(ctx, fmt.Sprintf("totals PARTITION (p%d) WHERE day < ? ORDER BY day, user_id", shard), oldest.String())
-	}
-	if err != nil {
+	if err := t.deleteAll(ctx, "upload_receipts WHERE created < ? ORDER BY created", t.now().Add(-steps.ReceiptLife).Unix()); err != nil {
 		return err
 	}
-	return t.deleteAll(ctx, "total_counts WHERE day < ? ORDER BY day, block", oldest.String())
+	for _, table := range []string{"totals", "rank_order", "total_counts"} {
+		if err := t.deleteAll(ctx, table+" WHERE day < ? ORDER BY day", oldest.String()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *Totals) deleteAll(ctx context.Context, rows string, bound any) error {
@@ -89,7 +89,7 @@ func (t *Totals) Audit(ctx context.Context, day steps.Day) (ranking.Audit, error
 		err := rows.Scan(&total, &users)
 		a.Recount[total] = users
 		return err
-	}, "SELECT ranked, COUNT(*)"+fromOrder+"AND ranked > 0 GROUP BY ranked", day.String())
+	}, "SELECT ranked, COUNT(*) FROM totals WHERE day = ? AND ranked > 0 GROUP BY ranked", day.String())
 	err = errors.Join(s.run(ctx, tx), tx.Rollback())
 	return a, err
 }

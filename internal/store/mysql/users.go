@@ -69,6 +69,7 @@ func (t *Totals) Moderate(ctx context.Context, user string, decide func(steps.Ac
 			putEdits(tx.script, verdict.Edits)
 			putWalker(tx.script, user, "banned", verdict.Banned)
 		}
+		putOrder(tx.script, verdict.Edits)
 		putRecord(tx.script, verdict.Record)
 		return nil
 	})
