@@ -10,6 +10,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 LINT_VERSION := 2.12.2
 LINT_PREFIX := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/steprank/lint-$(LINT_VERSION)
 LINT := $(LINT_PREFIX)/bin/golangci-lint
+# Cached findings keep their paths, so one cache for two checkouts reports the other's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/dist/lint-cache
 
 # The packages whose state many goroutines share. Building the rest for the race detector takes minutes.
 RACE ?= ./internal/batch ./internal/live
