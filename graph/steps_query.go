@@ -3,9 +3,6 @@ package graph
 import (
 	"cmp"
 	"context"
-	"slices"
-
-	"github.com/99designs/gqlgen/graphql"
 
 	"steprank/graph/generated"
 	"steprank/graph/model"
@@ -91,11 +88,6 @@ func present[T any](value T, err error) (<-chan T, error) {
 	stream <- value
 	close(stream)
 	return stream, err
-}
-
-func selectsNames(ctx context.Context) ranking.Names {
-	fields := graphql.CollectFieldsCtx(ctx, nil)
-	return ranking.Names(slices.ContainsFunc(fields, func(f graphql.CollectedField) bool { return f.Name == "name" }))
 }
 
 func (r *Resolver) board(b *ranking.Board) *model.Board {

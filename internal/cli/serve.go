@@ -65,6 +65,7 @@ func (c *serveCommand) serve(ctx context.Context, con console, stage staging) (e
 	if err := errors.Join(err, c.check()); err != nil {
 		return err
 	}
+	defer paceCollector()()
 	a, err := openApp(ctx, c.Storage, c.Rules, con.log)
 	if err != nil {
 		return err

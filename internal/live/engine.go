@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -20,6 +21,7 @@ type engine struct {
 	policy    Policy
 	refreshes Refreshes
 	executor  *executor.Executor
+	fields    graphql.FieldMiddleware
 	documents *documents
 	shared    *otter.Cache[resultKey, *slot]
 	// repeats spares decoding a request for a shared result, which is most of the work of answering it.
@@ -37,12 +39,16 @@ func newEngine(cfg Config) *engine {
 		policy:    cfg.Policy,
 		refreshes: cfg.Refreshes,
 		executor:  executor.New(cfg.Schema),
+		fields:    cfg.Fields,
 		documents: newDocuments(cfg.Schema.Schema()),
 		shared:    newSharedCache(),
 		repeats:   newRepeatCache(),
 		strangers: newLane(),
 		members:   newLane(),
 		regulars:  newLane(),
+	}
+	if e.fields == nil {
+		e.fields = func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) }
 	}
 	e.executor.SetErrorPresenter(cfg.Policy.Present)
 	e.executor.SetRecoverFunc(panicked)

@@ -67,6 +67,8 @@ type Config struct {
 	Refreshes Refreshes
 	Auth      *auth.Authenticator
 	Observer  Observer
+	// Fields, if set, is run around every field.
+	Fields graphql.FieldMiddleware
 	// AllowOrigin reports whether a page from another site may open a socket.
 	AllowOrigin func(*http.Request) bool
 	// MaxSockets bounds websockets and event streams together.

@@ -132,7 +132,7 @@ func (e *engine) bind(doc *document, req *request) (*bound, error) {
 		OperationName:          definition.Name,
 		Variables:              variables,
 		RecoverFunc:            panicked,
-		ResolverMiddleware:     func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) },
+		ResolverMiddleware:     e.fields,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	}}, nil
 }
