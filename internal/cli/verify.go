@@ -13,7 +13,7 @@ import (
 const topTries = 4
 
 type verifyCommand struct {
-	Repair  bool         `help:"Rebuild what differs. Totals and messages are never changed."`
+	Repair  bool         `help:"Rebuild what differs from the totals and the messages."`
 	Storage storageFlags `embed:""`
 }
 

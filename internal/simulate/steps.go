@@ -21,7 +21,9 @@ type Walkers struct {
 func (w Walkers) Run(ctx context.Context) error {
 	uploads := make([]steps.Upload, w.Uploads)
 	for i := range uploads {
-		uploads[i] = steps.Upload{User: strconv.Itoa(1 + rand.IntN(w.Users)), StepCount: new(1 + rand.IntN(w.MaxSteps))}
+		// The mean of two draws makes middling uploads commoner than extreme ones.
+		count := 1 + (rand.IntN(w.MaxSteps)+rand.IntN(w.MaxSteps))/2
+		uploads[i] = steps.Upload{User: strconv.Itoa(1 + rand.IntN(w.Users)), StepCount: &count}
 	}
 	return send(ctx, w.Ledger, uploads)
 }

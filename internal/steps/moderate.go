@@ -28,7 +28,7 @@ func (l *Ledger) SetName(ctx context.Context, user string, name *string) (User, 
 	if err != nil {
 		return User{}, fault.Unanswered(err)
 	}
-	return users[0], nil
+	return User{ID: user, Name: trimmed, Banned: users[0].Banned}, nil
 }
 
 // SetBanned takes a user off the ranking of every day, or puts them back in their old places.

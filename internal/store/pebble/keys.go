@@ -83,10 +83,7 @@ func lookUp(r pebble.Reader, key []byte, read func(value []byte) error) (found b
 	} else if err != nil {
 		return false, fault.ReadFailed(storeName, err)
 	}
-	if read != nil {
-		err = read(value)
-	}
-	return true, errors.Join(err, closer.Close())
+	return true, errors.Join(read(value), closer.Close())
 }
 
 // iterate gives use an iterator over one consistent view of the keys from lower up to, but not including, upper.

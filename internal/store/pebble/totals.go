@@ -20,6 +20,9 @@ type Totals struct {
 	writing    sync.Mutex
 	lastChange int64
 
+	// bans has the banned users, who are few, because every first upload of a day asks.
+	bans sync.Map
+
 	folding sync.Mutex
 	// foldedThrough lets a read of the change records start past the tombstones of the folded ones.
 	foldedThrough int64
@@ -28,12 +31,12 @@ type Totals struct {
 // NewTotals returns the leaderboard's store in db.
 func NewTotals(db *DB, now func() time.Time) (*Totals, error) {
 	t := &Totals{db: db, now: now}
-	return t, iterate(db.kv, []byte{prefixChange}, []byte{prefixChange + 1}, func(it *pebble.Iterator) error {
+	return t, errors.Join(t.loadBans(), iterate(db.kv, []byte{prefixChange}, []byte{prefixChange + 1}, func(it *pebble.Iterator) error {
 		if it.Last() {
 			t.lastChange = int64At(it.Key()[1:])
 		}
 		return nil
-	})
+	}))
 }
 
 // Update implements steps.Store.
@@ -45,11 +48,11 @@ func (t *Totals) Update(_ context.Context, want steps.Want, decide func(steps.Fo
 	var err error
 	for i, key := range want.Keys {
 		row := &found.Rows[i]
-		if *row, err = t.row(key); err == nil && !row.Stored {
-			row.Tally.Banned, err = t.banned(key.User)
-		}
-		if err != nil {
+		if *row, err = t.row(key); err != nil {
 			return err
+		}
+		if !row.Stored {
+			row.Tally.Banned = t.banned(key.User)
 		}
 	}
 	period := receiptPeriod(t.now())

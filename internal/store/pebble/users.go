@@ -13,14 +13,11 @@ import (
 func (t *Totals) Users(_ context.Context, ids []string) ([]steps.User, error) {
 	users := make([]steps.User, len(ids))
 	for i, id := range ids {
-		users[i].ID = id
+		users[i] = steps.User{ID: id, Banned: t.banned(id)}
 		_, err := lookUp(t.db.kv, userKey(prefixName, id), func(name []byte) error {
 			users[i].Name = string(name)
 			return nil
 		})
-		if err == nil {
-			users[i].Banned, err = t.banned(id)
-		}
 		if err != nil {
 			return nil, err
 		}
@@ -28,8 +25,18 @@ func (t *Totals) Users(_ context.Context, ids []string) ([]steps.User, error) {
 	return users, nil
 }
 
-func (t *Totals) banned(user string) (bool, error) {
-	return lookUp(t.db.kv, userKey(prefixBan, user), nil)
+func (t *Totals) banned(user string) bool {
+	_, banned := t.bans.Load(user)
+	return banned
+}
+
+func (t *Totals) loadBans() error {
+	return iterate(t.db.kv, []byte{prefixBan}, []byte{prefixBan + 1}, func(it *pebble.Iterator) error {
+		for ok := it.First(); ok; ok = it.Next() {
+			t.bans.Store(string(it.Key()[1:]), nil)
+		}
+		return nil
+	})
 }
 
 // SetName implements steps.Store.
@@ -51,7 +58,7 @@ func (t *Totals) Moderate(ctx context.Context, user string, decide func(steps.Ac
 		return err
 	}
 	verdict := decide(account)
-	return t.write(func(b *pebble.Batch) error {
+	err = t.write(func(b *pebble.Batch) error {
 		err := t.putEdits(b, verdict.Writes, verdict.Erase)
 		if verdict.Erase {
 			err = errors.Join(err, b.Delete(userKey(prefixName, user), nil), t.deleteReceipts(b, user))
@@ -61,6 +68,14 @@ func (t *Totals) Moderate(ctx context.Context, user string, decide func(steps.Ac
 		}
 		return errors.Join(err, b.Delete(userKey(prefixBan, user), nil))
 	})
+	switch {
+	case err != nil:
+	case verdict.Banned:
+		t.bans.Store(user, nil)
+	default:
+		t.bans.Delete(user)
+	}
+	return err
 }
 
 func (t *Totals) account(ctx context.Context, user string) (steps.Account, error) {
