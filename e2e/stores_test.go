@@ -29,7 +29,12 @@ func TestStores_HoldShardsAShortlistAndABoard(t *testing.T) {
 	}
 
 	var longest int64
+	newcomer := 0
 	testbed.Eventually(t, func() error {
+		// Simulated users reach the threshold ever more rarely, and a prune needs something to cut.
+		newcomer++
+		server.Must(t, `mutation($id: ID!, $total: Int) { uploadSteps(userId: $id, totalCount: $total) { id } }`,
+			testbed.Vars{"id": fmt.Sprint("newcomer", newcomer), "total": 100_000 + newcomer}, nil)
 		length, err := stores.mongo.Collection("shortlist").CountDocuments(t.Context(), bson.M{"day": day})
 		if longest = max(longest, length); longest == length || length != 205 {
 			return errors.Join(err, fmt.Errorf("the shortlist holds %d after %d at most, want it cut back to 205", length, longest))
