@@ -28,18 +28,25 @@ func TestStores_HoldShardsAShortlistAndABoard(t *testing.T) {
 		t.Errorf("user 37 is in shard %d, want 5", shard)
 	}
 
-	var longest int64
-	newcomer := 0
-	testbed.Eventually(t, func() error {
-		// Simulated users reach the threshold ever more rarely, and a prune needs something to cut.
-		newcomer++
-		server.Must(t, `mutation($id: ID!, $total: Int) { uploadSteps(userId: $id, totalCount: $total) { id } }`,
-			testbed.Vars{"id": fmt.Sprint("newcomer", newcomer), "total": 100_000 + newcomer}, nil)
-		length, err := stores.mongo.Collection("shortlist").CountDocuments(t.Context(), bson.M{"day": day})
-		if longest = max(longest, length); longest == length || length != 205 {
-			return errors.Join(err, fmt.Errorf("the shortlist holds %d after %d at most, want it cut back to 205", length, longest))
+	// Once these users fill the board no simulated one reaches the threshold, so what a prune leaves stays to be seen.
+	var leaders []testbed.Vars
+	addLeaders := func(n int) {
+		for range n {
+			leaders = append(leaders, testbed.Vars{"userId": fmt.Sprint("leader", len(leaders)), "totalCount": 100_000 + len(leaders)})
 		}
-		return nil
+		server.Must(t, `mutation($all: [StepUpload!]!) { uploadStepsBatch(uploads: $all) { error { code } } }`, testbed.Vars{"all": leaders[len(leaders)-n:]}, nil)
+	}
+	addLeaders(200)
+	overfull := false
+	testbed.Eventually(t, func() error {
+		length, err := stores.mongo.Collection("shortlist").CountDocuments(t.Context(), bson.M{"day": day})
+		if overfull && length == 205 {
+			return nil
+		}
+		if overfull = length > 205; !overfull {
+			addLeaders(6)
+		}
+		return errors.Join(err, fmt.Errorf("the shortlist holds %d, want more than 205 and then 205", length))
 	})
 
 	var list *redis.StringSliceCmd
