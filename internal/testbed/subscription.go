@@ -31,6 +31,10 @@ func (c Client) Subscribe(ctx context.Context, query string, vars Vars) (*Subscr
 		return nil, err
 	}
 	_ = response.Body.Close()
+	// gorilla's own handler gives a pong one second, which a busy test can miss.
+	conn.SetPingHandler(func(data string) error {
+		return conn.WriteControl(websocket.PongMessage, []byte(data), time.Now().Add(Patience))
+	})
 	s := &Subscription{conn: conn, detach: context.AfterFunc(ctx, func() { _ = conn.Close() })}
 	if err := s.open(c.token, query, vars); err != nil {
 		s.Close()
