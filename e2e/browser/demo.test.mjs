@@ -51,7 +51,13 @@ test("GraphiQL runs every example, the subscription among them", async (t) => {
   await expectTexts(tabs, Object.keys(examples));
 
   for (const [name, field] of Object.entries(examples)) {
-    await tabs.filter({ hasText: name }).click();
+    if (name !== "Board") {
+      await tabs.filter({ hasText: name }).click();
+      // GraphiQL parses and stores a tab's text after a pause, and until then would run it as the last tab's operation.
+      await eventually("the tab to be parsed", () =>
+        page.evaluate((name) => localStorage.getItem("graphiql:query")?.includes(` ${name}`), name),
+      );
+    }
     await page.getByRole("button", { name: /Execute query/ }).click();
     await result.getByText(`"${field}"`).waitFor();
     const first = await result.innerText();
