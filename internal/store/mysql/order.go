@@ -16,8 +16,9 @@ const (
 	backwards     = " ORDER BY minus_total DESC, reached DESC, user_id DESC LIMIT ?"
 
 	// MySQL does not turn a comparison of rows into a range, so these are spelled out.
-	tiedBefore = "minus_total = ? AND (reached < ? OR reached = ? AND user_id < ?)"
-	tiedAfter  = "minus_total = ? AND (reached > ? OR reached = ? AND user_id > ?)"
+	// CONCAT makes the user id a filter, which is cheaper than one more range.
+	tiedBefore = "minus_total = ? AND reached <= ? AND (reached < ? OR CONCAT(user_id) < ?)"
+	tiedAfter  = "minus_total = ? AND reached >= ? AND (reached > ? OR CONCAT(user_id) > ?)"
 
 	orderRow = "(?,?,?,?)"
 	// orderChunk keeps a delete well within range_optimizer_max_mem_size, past which it would scan the table.

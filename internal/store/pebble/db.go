@@ -31,7 +31,7 @@ const (
 	storeName = "the embedded store"
 
 	// Pebble counts its memtables against the cache, so this bounds both.
-	cacheBytes    = 128 << 20
+	cacheBytes    = 112 << 20
 	memtableBytes = 16 << 20
 	// diskReserve leaves room for the logs, flushes and compactions of writes already taken.
 	diskReserve = 128 << 20
@@ -88,6 +88,9 @@ func options(lock *pebble.Lock, log *slog.Logger) *pebble.Options {
 		// A flush that is behind may hold one more memtable before writes stall.
 		MemTableStopWritesThreshold: 3,
 	}
+	// Every upload deletes an index key, so every table is dense with tombstones. Compacting
+	// for that reason, which a share above 1 turns off, would rewrite the whole database every few seconds.
+	o.Experimental.TombstoneDenseCompactionThreshold = 2
 	for i := range o.Levels {
 		o.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
 	}
