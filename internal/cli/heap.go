@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	gcPercent    = 40
-	ballastBytes = 128 << 20
+	gcPercent  = 40
+	ballastMiB = 128
 )
 
 // paceCollector has garbage collected after about 50 MB plus 40% of the live heap, until the
@@ -20,6 +20,10 @@ func paceCollector() (done func()) {
 	}
 	debug.SetGCPercent(gcPercent)
 	// The runtime has no setting for a least amount. This counts as live, but is never touched and so takes no memory.
-	ballast := make([]byte, ballastBytes)
+	// It comes in pieces because Go clears the whole of an allocation that reuses even one page.
+	ballast := make([][]byte, ballastMiB)
+	for i := range ballast {
+		ballast[i] = make([]byte, 1<<20)
+	}
 	return func() { runtime.KeepAlive(ballast) }
 }
