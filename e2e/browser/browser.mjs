@@ -80,6 +80,8 @@ export async function expectAccessible(page) {
   ]) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await page.setViewportSize({ width, height: 900 });
+    // A row that is still fading in has too little contrast. With reduced motion no other starts to.
+    await eventually("the page to be still", () => page.evaluate(() => document.getAnimations().length === 0));
     // Preloading would fetch the stylesheets, which is not the page's doing.
     const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
     const found = violations.flatMap(({ id, nodes }) =>
