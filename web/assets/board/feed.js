@@ -1,4 +1,4 @@
-import { Subscription } from "../shared/subscription.js";
+import { Subscription } from "../lib/subscription.js";
 
 /**
  * @typedef {import("./types.js").Board} Board
@@ -25,7 +25,7 @@ export class Feed {
   state = "loading";
   /** @type {Board | undefined} */
   board;
-  /** @type {import("../shared/api.js").ApiError | undefined} */
+  /** @type {import("../lib/api.js").ApiError | undefined} */
   refusal;
 
   #credential;

@@ -1,4 +1,4 @@
-import { element } from "../shared/dom.js";
+import { element } from "../lib/dom.js";
 
 const letters = new Intl.Segmenter();
 

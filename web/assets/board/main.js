@@ -1,11 +1,11 @@
-import { dayAt } from "../shared/calendar.js";
-import { loadCredentials, subjectOf } from "../shared/credentials.js";
-import { byId, element, find, setNote, setText } from "../shared/dom.js";
-import { number } from "../shared/format.js";
-import { translatePage } from "../shared/language.js";
-import { askToSignIn, showMasthead } from "../shared/masthead.js";
-import { describe, text as sharedText } from "../shared/text.js";
-import { followView, goTo, linkTo, readView } from "../shared/view.js";
+import { dayAt } from "../lib/calendar.js";
+import { loadCredentials, subjectOf } from "../lib/credentials.js";
+import { byId, element, find, setNote, setText } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { translatePage } from "../lib/language.js";
+import { askToSignIn, showMasthead } from "../lib/masthead.js";
+import { describe, text as sharedText } from "../lib/text.js";
+import { followView, goTo, linkTo, readView } from "../lib/view.js";
 import { Feed } from "./feed.js";
 import { DayPicker } from "./picker.js";
 import { Podium } from "./podium.js";
@@ -28,7 +28,7 @@ const podium = new Podium();
 const spread = new Spread();
 const lookUp = find("user", HTMLInputElement);
 
-/** @type {import("../shared/view.js").View | undefined} */
+/** @type {import("../lib/view.js").View | undefined} */
 let view;
 let shownDay = "";
 
@@ -69,7 +69,7 @@ function showWalker() {
   spread.show(feed.board?.spread ?? [], tracker.walker?.standing.totalCount ?? 0);
 }
 
-/** @param {import("../shared/view.js").View} next */
+/** @param {import("../lib/view.js").View} next */
 function showView(next) {
   const sameDay = view && view.day === next.day;
   view = next;

@@ -1,6 +1,6 @@
-import { addDays } from "../shared/calendar.js";
-import { byId, find } from "../shared/dom.js";
-import { goTo, readView } from "../shared/view.js";
+import { addDays } from "../lib/calendar.js";
+import { byId, find } from "../lib/dom.js";
+import { goTo, readView } from "../lib/view.js";
 
 /** Chooses the day, within what the viewer may read. */
 export class DayPicker {

@@ -1,5 +1,5 @@
-import { byId, element, setText } from "../shared/dom.js";
-import { number } from "../shared/format.js";
+import { byId, element, setText } from "../lib/dom.js";
+import { number } from "../lib/format.js";
 import { Identity } from "./identity.js";
 
 /** The first three, large enough to read from across a room. */

@@ -1,5 +1,5 @@
-import { element, setText } from "../shared/dom.js";
-import { number } from "../shared/format.js";
+import { element, setText } from "../lib/dom.js";
+import { number } from "../lib/format.js";
 import { Identity } from "./identity.js";
 import { text } from "./text.js";
 

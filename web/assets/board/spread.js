@@ -1,6 +1,6 @@
-import { Chart } from "../shared/chart.js";
-import { byId } from "../shared/dom.js";
-import { compact, number } from "../shared/format.js";
+import { Chart } from "../lib/chart.js";
+import { byId } from "../lib/dom.js";
+import { compact, number } from "../lib/format.js";
 import { text } from "./text.js";
 
 /** The chart of how many walkers have how many steps. */

@@ -1,5 +1,5 @@
-import { wallClock } from "../shared/calendar.js";
-import { byId, setNote, setText } from "../shared/dom.js";
+import { wallClock } from "../lib/calendar.js";
+import { byId, setNote, setText } from "../lib/dom.js";
 import { text } from "./text.js";
 
 /**
@@ -31,7 +31,7 @@ export function showStatus({ state, board, refusal }, past) {
 }
 
 /**
- * @param {import("../shared/api.js").ApiError | undefined} refusal
+ * @param {import("../lib/api.js").ApiError | undefined} refusal
  * @param {boolean} past
  */
 function notice(refusal, past) {

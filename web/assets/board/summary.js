@@ -1,6 +1,6 @@
-import { addDays } from "../shared/calendar.js";
-import { byId, setText } from "../shared/dom.js";
-import { compact, duration, fullDay, longDay, number, weekday } from "../shared/format.js";
+import { addDays } from "../lib/calendar.js";
+import { byId, setText } from "../lib/dom.js";
+import { compact, duration, fullDay, longDay, number, weekday } from "../lib/format.js";
 import { text } from "./text.js";
 
 /** @typedef {import("./types.js").Board} Board */

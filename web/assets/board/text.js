@@ -1,5 +1,5 @@
-import { number } from "../shared/format.js";
-import { inReadersLanguage } from "../shared/language.js";
+import { number } from "../lib/format.js";
+import { inReadersLanguage } from "../lib/language.js";
 
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,5 +1,5 @@
-import { request } from "../shared/api.js";
-import { addDays } from "../shared/calendar.js";
+import { request } from "../lib/api.js";
+import { addDays } from "../lib/calendar.js";
 
 const query = `query Walker($id: ID!, $day: Date!, $from: Date!, $withHistory: Boolean!) {
   user(userId: $id) { id name banned }
@@ -16,7 +16,7 @@ const upload = `mutation Walk($id: ID!, $steps: Int!, $source: String) {
 export class Tracker {
   /** @type {import("./types.js").Walker | undefined} */
   walker;
-  /** @type {import("../shared/api.js").ApiError | undefined} */
+  /** @type {import("../lib/api.js").ApiError | undefined} */
   error;
 
   #credential;

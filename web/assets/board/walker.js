@@ -1,7 +1,7 @@
-import { Chart, hasTick } from "../shared/chart.js";
-import { byId, setNote, setText } from "../shared/dom.js";
-import { number, percent, shortDay } from "../shared/format.js";
-import { describe } from "../shared/text.js";
+import { Chart, hasTick } from "../lib/chart.js";
+import { byId, setNote, setText } from "../lib/dom.js";
+import { number, percent, shortDay } from "../lib/format.js";
+import { describe } from "../lib/text.js";
 import { Rows } from "./rows.js";
 import { text } from "./text.js";
 

@@ -1,4 +1,4 @@
-import { addDays } from "../shared/calendar.js";
+import { addDays } from "../lib/calendar.js";
 
 /**
  * The tabs that GraphiQL first opens with.

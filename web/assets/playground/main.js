@@ -1,7 +1,7 @@
-import { authorization, endpoint, socketEndpoint } from "../shared/api.js";
-import { dayAt } from "../shared/calendar.js";
-import { loadCredentials } from "../shared/credentials.js";
-import { byId } from "../shared/dom.js";
+import { authorization, endpoint, socketEndpoint } from "../lib/api.js";
+import { dayAt } from "../lib/calendar.js";
+import { loadCredentials } from "../lib/credentials.js";
+import { byId } from "../lib/dom.js";
 import { examples } from "./examples.js";
 
 const { React, ReactDOM, GraphiQL } = /** @type {any} */ (globalThis);

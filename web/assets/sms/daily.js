@@ -1,7 +1,7 @@
-import { addDays, daysBetween } from "../shared/calendar.js";
-import { Chart, hasTick } from "../shared/chart.js";
-import { byId, setText } from "../shared/dom.js";
-import { number, shortDay, shortMonth } from "../shared/format.js";
+import { addDays, daysBetween } from "../lib/calendar.js";
+import { Chart, hasTick } from "../lib/chart.js";
+import { byId, setText } from "../lib/dom.js";
+import { number, shortDay, shortMonth } from "../lib/format.js";
 import { text } from "./text.js";
 import { deliveries } from "./types.js";
 

@@ -1,5 +1,5 @@
-import { byId, element, find } from "../shared/dom.js";
-import { goTo, readView } from "../shared/view.js";
+import { byId, element, find } from "../lib/dom.js";
+import { goTo, readView } from "../lib/view.js";
 import { lastDays } from "./search.js";
 import { text } from "./text.js";
 import { deliveries, matchedFields } from "./types.js";
@@ -22,7 +22,7 @@ export class Filters {
     };
   }
 
-  /** @param {import("../shared/view.js").View} view */
+  /** @param {import("../lib/view.js").View} view */
   show(view) {
     for (const control of this.#form.elements) {
       if (control instanceof HTMLInputElement && control.type === "checkbox") {
@@ -35,7 +35,7 @@ export class Filters {
     find("more", HTMLDetailsElement).open ||= matchedFields.some((name) => view[name]);
   }
 
-  /** @param {import("../shared/view.js").View} [changes] */
+  /** @param {import("../lib/view.js").View} [changes] */
   #search(changes) {
     const form = new FormData(this.#form);
     const fields = [...form.keys()].map((name) => [name, form.getAll(name).join(",").trim()]);

@@ -1,11 +1,11 @@
-import { request } from "../shared/api.js";
-import { dayAt } from "../shared/calendar.js";
-import { loadCredentials } from "../shared/credentials.js";
-import { byId, find, setNote, setText } from "../shared/dom.js";
-import { translatePage } from "../shared/language.js";
-import { askToSignIn, showMasthead } from "../shared/masthead.js";
-import { describe, text as sharedText } from "../shared/text.js";
-import { followView } from "../shared/view.js";
+import { request } from "../lib/api.js";
+import { dayAt } from "../lib/calendar.js";
+import { loadCredentials } from "../lib/credentials.js";
+import { byId, find, setNote, setText } from "../lib/dom.js";
+import { translatePage } from "../lib/language.js";
+import { askToSignIn, showMasthead } from "../lib/masthead.js";
+import { describe, text as sharedText } from "../lib/text.js";
+import { followView } from "../lib/view.js";
 import { Daily } from "./daily.js";
 import { Filters } from "./filters.js";
 import { showMessages } from "./messages.js";
@@ -13,7 +13,7 @@ import { Pager } from "./pager.js";
 import { countsQuery, lastDays, pageQuery, pagingOf, selectionOf } from "./search.js";
 import { text } from "./text.js";
 
-/** @typedef {import("../shared/view.js").View} View */
+/** @typedef {import("../lib/view.js").View} View */
 
 const credentials = loadCredentials();
 const filters = new Filters(today);
@@ -59,7 +59,7 @@ async function show(asked) {
   pager.show(paging, page.data.smsLogs.total);
 }
 
-/** @param {import("../shared/api.js").ApiError} [error] Left out when there is no key to try. */
+/** @param {import("../lib/api.js").ApiError} [error] Left out when there is no key to try. */
 function lock(error) {
   const reason = error?.denied ? text.keyRefused : error ? describe(error) : "";
   byId("viewer").hidden = byId("figures").hidden = true;

@@ -1,5 +1,5 @@
-import { wallClock } from "../shared/calendar.js";
-import { byId, element, find } from "../shared/dom.js";
+import { wallClock } from "../lib/calendar.js";
+import { byId, element, find } from "../lib/dom.js";
 import { text } from "./text.js";
 import { matchedFields } from "./types.js";
 

@@ -1,6 +1,6 @@
-import { byId, find, setText } from "../shared/dom.js";
-import { number } from "../shared/format.js";
-import { goTo, readView } from "../shared/view.js";
+import { byId, find, setText } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { goTo, readView } from "../lib/view.js";
 import { text } from "./text.js";
 
 /** Steps through the pages, jumps to any of them, and sets their size and order. */

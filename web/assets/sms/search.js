@@ -1,7 +1,7 @@
-import { addDays } from "../shared/calendar.js";
+import { addDays } from "../lib/calendar.js";
 import { matchedFields } from "./types.js";
 
-/** @typedef {import("../shared/view.js").View} View */
+/** @typedef {import("../lib/view.js").View} View */
 
 export const pageQuery = `query SmsPage(
   $logType: SmsLogType, $beginTime: Time!, $endTime: Time!, $filter: SmsFilter, $page: Int!, $rows: Int!, $oldestFirst: Boolean!

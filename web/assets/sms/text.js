@@ -1,4 +1,4 @@
-import { inReadersLanguage } from "../shared/language.js";
+import { inReadersLanguage } from "../lib/language.js";
 
 export const text = inReadersLanguage(
   {
