@@ -61,7 +61,7 @@ func openApp(ctx context.Context, storage storageFlags, rules stepRules, log *sl
 	if err := rules.check(); err != nil {
 		return nil, err
 	}
-	if _, err := loadZone(storage.Timezone); err != nil {
+	if _, err := loadZone("--timezone", storage.Timezone); err != nil {
 		return nil, err
 	}
 	e, err := storage.openEngine(ctx, log)
@@ -133,11 +133,11 @@ func (a *app) Close() error {
 	return errors.Join(err, a.engine.Close())
 }
 
-func loadZone(name string) (*time.Location, error) {
+func loadZone(flag, name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
-	// "Local" would mean something else on each server.
+	// "Local" would mean something else on each machine.
 	if err != nil || name == "Local" {
-		return nil, fmt.Errorf("--timezone: %q is not an IANA zone such as Europe/Paris", name)
+		return nil, fmt.Errorf("%s: %q is not an IANA zone such as Europe/Paris", flag, name)
 	}
 	return zone, nil
 }
@@ -151,5 +151,5 @@ func storedZone(ctx context.Context, store totalsStore, asked string) (*time.Loc
 	if asked != "" && asked != stored {
 		return nil, fmt.Errorf("--timezone is %s, but this data's days follow %s; to change that, stop every server and run steprank migrate --timezone %[1]s", asked, stored)
 	}
-	return loadZone(stored)
+	return loadZone("--timezone", stored)
 }

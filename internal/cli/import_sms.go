@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -29,8 +28,8 @@ func (c *importSMSCommand) Run(ctx context.Context, con console) (err error) {
 	}
 	o := smsimport.Options{Columns: c.Column, Statuses: logOptions.Statuses, Out: con.out}
 	if c.SourceTimezone != "" {
-		if o.Zone, err = time.LoadLocation(c.SourceTimezone); err != nil {
-			return fmt.Errorf("--source-timezone: %q is not an IANA zone such as Asia/Shanghai", c.SourceTimezone)
+		if o.Zone, err = loadZone("--source-timezone", c.SourceTimezone); err != nil {
+			return err
 		}
 	}
 	table, err := mysql.OpenSMSTable(ctx, c.From, c.Table)

@@ -12,7 +12,7 @@ type migrateCommand struct {
 // Run relies on opening the stores to migrate them.
 func (c *migrateCommand) Run(ctx context.Context, con console) (err error) {
 	asked := c.Storage.Timezone
-	if _, err := loadZone(asked); err != nil {
+	if _, err := loadZone("--timezone", asked); err != nil {
 		return err
 	}
 	e, err := c.Storage.openEngine(ctx, con.log)

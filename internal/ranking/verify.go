@@ -76,10 +76,6 @@ func Recount(ctx context.Context, store Auditor, day steps.Day) (Drift, error) {
 // Repair stores changes, of nobody, that cancel the drift. Whichever server leads folds them like any others.
 func (d Drift) Repair(ctx context.Context, store Auditor) error {
 	var record []byte
-	flush := func() error {
-		defer func() { record = nil }()
-		return store.Update(ctx, steps.Want{}, func(steps.Found) steps.Writes { return steps.Writes{Record: record} })
-	}
 	for total, missing := range d.Missing {
 		change := steps.Change{Key: steps.Key{Day: d.Day}, To: total}
 		if missing < 0 {
@@ -89,17 +85,21 @@ func (d Drift) Repair(ctx context.Context, store Auditor) error {
 			if record = steps.AppendChange(record, change); len(record) < repairRecordBytes {
 				continue
 			}
-			if err := flush(); err != nil {
+			if err := storeRecord(ctx, store, record); err != nil {
 				return err
 			}
+			record = nil
 		}
 	}
-	return flush()
+	return storeRecord(ctx, store, record)
 }
 
 // RequestRebuild makes whichever server leads rebuild the shortlist and the boards from the index.
 func RequestRebuild(ctx context.Context, store Auditor, today steps.Day) error {
-	record := steps.AppendChange(nil, steps.Change{Key: steps.Key{Day: today}})
+	return storeRecord(ctx, store, steps.AppendChange(nil, steps.Change{Key: steps.Key{Day: today}}))
+}
+
+func storeRecord(ctx context.Context, store Auditor, record []byte) error {
 	return store.Update(ctx, steps.Want{}, func(steps.Found) steps.Writes { return steps.Writes{Record: record} })
 }
 

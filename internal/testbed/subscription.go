@@ -28,7 +28,7 @@ func (c Client) Subscribe(ctx context.Context, query string, vars Vars) (*Subscr
 	dialer := websocket.Dialer{Subprotocols: []string{"graphql-transport-ws"}, HandshakeTimeout: Patience}
 	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.URL, "http")+"/graphql", nil)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("websocket handshake: %w", err)
 	}
 	_ = response.Body.Close()
 	// gorilla's own handler gives a pong one second, which a busy test can miss.
