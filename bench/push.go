@@ -79,7 +79,11 @@ func (p pushes) measure(ctx context.Context, b *bench, a audience, pacer *pacer)
 	}
 	delays, delivered := pacer.delivery(a)
 	sample.P50, sample.P99 = percentiles(delays)
-	sample.Delivered, sample.Lag, sample.Uploads = delivered, lag.Seconds(), sent.rate
+	sample.Lag, sample.Uploads = lag.Seconds(), sent.rate
+	// Standings are read one by one, so an upload can fall between two of a squad and give them different pushes.
+	if !p.standings {
+		sample.Delivered = delivered
+	}
 	return sample, nil
 }
 

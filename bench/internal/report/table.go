@@ -61,8 +61,12 @@ func (r Results) notes(row Row) []string {
 	for _, v := range r.verdicts(row) {
 		notes = append(notes, v.String())
 	}
-	if len(notes) == 0 && row.median(delivered) > 0 {
-		notes = append(notes, percent(row.lowest(delivered))+" delivered", "each "+size(row.median(memoryEach)))
+	judged := len(notes) > 0
+	if !judged && row.median(delivered) > 0 {
+		notes = append(notes, percent(row.lowest(delivered))+" delivered")
+	}
+	if !judged && row.median(memoryEach) > 0 {
+		notes = append(notes, "each "+size(row.median(memoryEach)))
 	}
 	if rate := row.median(uploads); rate > 0 {
 		// The last answers come after the run's end, which takes a little off the rate.
