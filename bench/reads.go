@@ -54,6 +54,11 @@ func (b *bench) around() load.Call {
 	return b.post(aroundQuery, about(userVariable, b.anyUser), decoded(b.isAround))
 }
 
+func (b *bench) aroundWithPositions() load.Call {
+	const query = `query($user: ID!) { result: rankAround(userId: $user, pageSize: 20) { position rank userId totalCount } }`
+	return b.post(query, about(userVariable, b.anyUser), decoded(b.isAround))
+}
+
 func (b *bench) aroundDuringUploads() load.Call {
 	return b.post(aroundQuery, about(userVariable, b.anyUser), decoded(b.isInOrder))
 }

@@ -73,6 +73,7 @@ func variants() []workload {
 		{"upload-hot", "Every upload for the same user", uploading(1, (*bench).uploadForHotUser)},
 		{"own-rank-token", "own-rank, with each user's own token", only(asUser((*bench).ownRank))},
 		{"around-token", "around, with each user's own token", only(asUser((*bench).around))},
+		{"around-position", "around, with each row's position", only((*bench).aroundWithPositions)},
 		{"top-20-get", "top-20 by GET", only((*bench).top20ByGET)},
 		{"top-20-screen", "top-20 and the board, with aliases, fragments and a directive", only((*bench).screen)},
 		{"reads-uploading", "Four kinds of read, with 5,000 uploads a second", traffic{calls: mixedReads(), steady: true}.run},

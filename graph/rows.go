@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -68,8 +67,12 @@ func rowFields(ctx context.Context) []graphql.CollectedField {
 	return graphql.CollectFieldsCtx(ctx, []string{rankEntry})
 }
 
-func selectsNames(ctx context.Context) ranking.Names {
-	return ranking.Names(slices.ContainsFunc(rowFields(ctx), func(f graphql.CollectedField) bool { return f.Name == "name" }))
+func rowNeeds(ctx context.Context) (needs ranking.Needs) {
+	for _, field := range rowFields(ctx) {
+		needs.Names = needs.Names || field.Name == "name"
+		needs.Positions = needs.Positions || field.Name == "position"
+	}
+	return needs
 }
 
 // rowWriter ignores errors as gqlgen's marshalers do: out is a buffer.

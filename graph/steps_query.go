@@ -15,7 +15,7 @@ func (r query) RankAll(ctx context.Context, begin, pageSize int, dayText *string
 	if err != nil {
 		return nil, err
 	}
-	return r.Leaderboard.Page(ctx, day, begin, pageSize, selectsNames(ctx))
+	return r.Leaderboard.Page(ctx, day, begin, pageSize, rowNeeds(ctx))
 }
 
 func (r query) Board(ctx context.Context, dayText *string) (*model.Board, error) {
@@ -41,7 +41,7 @@ func (r query) RankAround(ctx context.Context, userID string, pageSize int, dayT
 	if err != nil {
 		return nil, err
 	}
-	return r.Leaderboard.Around(ctx, steps.Key{Day: day, User: userID}, pageSize, selectsNames(ctx))
+	return r.Leaderboard.Around(ctx, steps.Key{Day: day, User: userID}, pageSize, rowNeeds(ctx))
 }
 
 func (r query) RankAmong(ctx context.Context, userIDs []string, fromText, toText *string) (*model.GroupRanking, error) {

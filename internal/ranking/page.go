@@ -3,7 +3,6 @@ package ranking
 import (
 	"context"
 	"math"
-	"slices"
 
 	"steprank/internal/fault"
 	"steprank/internal/steps"
@@ -12,12 +11,17 @@ import (
 // MaxPageSize is the limit on the length of a page.
 const MaxPageSize = 1000
 
-// Names says whether a list needs its users' names, which cost a second read.
-type Names bool
+// Needs says which of a row's costlier fields the caller will read. The others may be unset or wrong.
+type Needs struct {
+	// Names cost a second read.
+	Names bool
+	// Positions can mean counting through a tie.
+	Positions bool
+}
 
 // Page returns size rows of a day's ranking from place begin, counted from 0. It comes wholly
 // from the board or wholly from one read of the index. The caller must not change the rows.
-func (l *Leaderboard) Page(ctx context.Context, day steps.Day, begin, size int, names Names) ([]Row, error) {
+func (l *Leaderboard) Page(ctx context.Context, day steps.Day, begin, size int, needs Needs) ([]Row, error) {
 	if err := checkPage(begin, size); err != nil {
 		return nil, err
 	}
@@ -41,53 +45,15 @@ func (l *Leaderboard) Page(ctx context.Context, day steps.Day, begin, size int, 
 	if err != nil {
 		return nil, err
 	}
-	return l.rows(ctx, entries, begin, c, names)
+	return l.rows(ctx, entries, begin, c, needs)
 }
 
-// Around returns the page with this user in the middle, shifted to stay full at either end.
-// It is empty if the user has no rank.
-func (l *Leaderboard) Around(ctx context.Context, key steps.Key, size int, names Names) ([]Row, error) {
-	if err := checkPage(0, size); err != nil {
-		return nil, err
-	}
-	tally, c, err := l.tallyAndCounts(ctx, key)
-	if err != nil || size == 0 || tally.Ranked() == 0 {
-		return []Row{}, err
-	}
-	self := Entry{Key: key, Total: tally.Total, Reached: tally.Reached}
-
-	// Only near an end of the ranking may one side have to make up for the other.
-	half := size / 2
-	before, after := half, size-1-half
-	if c.above(self.Total) < size {
-		after = size - 1
-	}
-	if c.users()-c.above(self.Total-1) < size {
-		before = size - 1
-	}
-	near, err := l.index.Around(ctx, self, before, after)
-	if err != nil {
-		return nil, err
-	}
-	place := max(rankOf(tally, c)-1+near.Ties, len(near.Before))
-	if len(near.Before) < before {
-		place = len(near.Before)
-	}
-
-	// The user may have moved between the two reads, and must not be listed twice.
-	isSelf := func(e Entry) bool { return e.User == key.User }
-	near.Before, near.After = slices.DeleteFunc(near.Before, isSelf), slices.DeleteFunc(near.After, isSelf)
-	entries := slices.Concat(near.Before, []Entry{self}, near.After)
-	first := max(0, min(len(near.Before)-half, len(entries)-size))
-	return l.rows(ctx, window(entries, first, size), place-len(near.Before)+first, c, names)
-}
-
-func (l *Leaderboard) rows(ctx context.Context, entries []Entry, begin int, c *counts, names Names) ([]Row, error) {
+func (l *Leaderboard) rows(ctx context.Context, entries []Entry, begin int, c *counts, needs Needs) ([]Row, error) {
 	if len(entries) == 0 {
 		return []Row{}, nil
 	}
 	rows := numberRows(entries, begin, c.above(entries[0].Total)+1)
-	if !names {
+	if !needs.Names {
 		return rows, nil
 	}
 	return rows, l.name(ctx, rows)

@@ -32,6 +32,8 @@ type Index interface {
 	Page(ctx context.Context, day steps.Day, atMost, skip, limit int) ([]Entry, error)
 	// Around returns, from one read, up to before entries that sort just before e and up to after that sort just after it.
 	Around(ctx context.Context, e Entry, before, after int) (Neighbours, error)
+	// TiesAhead returns how many entries with e's total sort before it.
+	TiesAhead(ctx context.Context, e Entry) (int, error)
 	// Counts returns the version of the last fold and, from the same read, the blocks of
 	// these days that folds after the version since have written.
 	Counts(ctx context.Context, days []steps.Day, since int64) (version int64, blocks []Block, err error)
@@ -40,8 +42,6 @@ type Index interface {
 // Neighbours is the surroundings of one entry, in ranking order.
 type Neighbours struct {
 	Before, After []Entry
-	// Ties is how many entries with the same total sort before it.
-	Ties int
 }
 
 // Journal holds the change records and decides which server folds them.

@@ -57,27 +57,34 @@ func (t *Totals) Page(ctx context.Context, day steps.Day, atMost, skip, limit in
 	return entries, err
 }
 
-// Around implements ranking.Index, in one statement so that its three parts see the same rows.
+// Around implements ranking.Index, in one statement so that its two sides see the same rows.
 func (t *Totals) Around(ctx context.Context, self ranking.Entry, before, after int) (ranking.Neighbours, error) {
-	tie := []any{self.Day.String(), -self.Total, self.Reached, self.Reached, self.User}
+	tie := tieOf(self)
 	var near ranking.Neighbours
 	err := read(ctx, t.pool, new(script).query(func(rows *sql.Rows) error {
 		e := ranking.Entry{Key: steps.Key{Day: self.Day}}
 		err := rows.Scan(&e.User, &e.Total, &e.Reached)
-		switch {
-		case e.User == "":
-			near.Ties = e.Total
-		case ranking.Compare(e, self) < 0:
+		if ranking.Compare(e, self) < 0 {
 			near.Before = append(near.Before, e)
-		default:
+		} else {
 			near.After = append(near.After, e)
 		}
 		return err
 	}, "("+selectEntries+fromOrder+"("+tiedBefore+" OR minus_total < ?)"+backwards+")"+
-		" UNION ALL ("+selectEntries+fromOrder+"("+tiedAfter+" OR minus_total > ?)"+forwards+")"+
-		" UNION ALL (SELECT '', COUNT(*), 0"+fromOrder+tiedBefore+")",
-		slices.Concat(tie, []any{-self.Total, before}, tie, []any{-self.Total, after}, tie)...))
+		" UNION ALL ("+selectEntries+fromOrder+"("+tiedAfter+" OR minus_total > ?)"+forwards+")",
+		slices.Concat(tie, []any{-self.Total, before}, tie, []any{-self.Total, after})...))
 	slices.SortFunc(near.Before, ranking.Compare)
 	slices.SortFunc(near.After, ranking.Compare)
 	return near, err
+}
+
+// TiesAhead implements ranking.Index.
+func (t *Totals) TiesAhead(ctx context.Context, e ranking.Entry) (ties int, err error) {
+	err = read(ctx, t.pool, new(script).query(into(&ties), "SELECT COUNT(*)"+fromOrder+tiedBefore, tieOf(e)...))
+	return ties, err
+}
+
+// tieOf returns the values of fromOrder, and then of tiedBefore or tiedAfter.
+func tieOf(e ranking.Entry) []any {
+	return []any{e.Day.String(), -e.Total, e.Reached, e.Reached, e.User}
 }

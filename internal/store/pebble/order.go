@@ -32,10 +32,7 @@ func (t *Totals) Around(_ context.Context, e ranking.Entry, before, after int) (
 	near := ranking.Neighbours{Before: make([]ranking.Entry, 0, before), After: make([]ranking.Entry, 0, after)}
 	self := orderKey(e.Key, e.Total, e.Reached)
 	err := iterate(t.db.kv, dayPrefix(prefixOrder, e.Day), dayPrefix(prefixOrder, e.Day+1), func(it *pebble.Iterator) error {
-		ok := it.SeekGE(self[:totalPrefixSize])
-		for ; ok && bytes.Compare(it.Key(), self) < 0; ok = it.Next() {
-			near.Ties++
-		}
+		ok := it.SeekGE(self)
 		if ok && bytes.Equal(it.Key(), self) {
 			ok = it.Next()
 		}
@@ -53,4 +50,15 @@ func (t *Totals) Around(_ context.Context, e ranking.Entry, before, after int) (
 	})
 	slices.Reverse(near.Before)
 	return near, err
+}
+
+// TiesAhead implements ranking.Index.
+func (t *Totals) TiesAhead(_ context.Context, e ranking.Entry) (ties int, err error) {
+	err = iterate(t.db.kv, totalPrefix(e.Day, e.Total), orderKey(e.Key, e.Total, e.Reached), func(it *pebble.Iterator) error {
+		for ok := it.First(); ok; ok = it.Next() {
+			ties++
+		}
+		return nil
+	})
+	return ties, err
 }

@@ -43,7 +43,9 @@ func TestIndex_BreaksExactTiesByUserID(t *testing.T) {
 		equal(t, "page", users(page), "abd")
 		near, err := r.store.Around(t.Context(), entry(5, "b", 9, 1), 5, 5)
 		must(t, err)
-		equal(t, "around", fmt.Sprint(users(near.Before), near.Ties, users(near.After)), "Ca2d")
+		ties, err := r.store.TiesAhead(t.Context(), entry(5, "b", 9, 1))
+		must(t, err)
+		equal(t, "around", fmt.Sprint(users(near.Before), ties, users(near.After)), "Ca2d")
 	})
 }
 

@@ -91,6 +91,25 @@ func TestTotalCount_StaleOneChangesNothing(t *testing.T) {
 	})
 }
 
+func TestRankAround_IsExactAllThroughLongTies(t *testing.T) {
+	onEngines(t, func(t *testing.T, r *rig) {
+		const crowd, tie = 36, 9
+		var want []ranking.Row
+		for i := range crowd {
+			row := ranking.Row{Position: i + 1, Rank: i/tie*tie + 1, UserID: strconv.Itoa(i), TotalCount: 100 - i/tie}
+			r.upload(add(row.UserID, row.TotalCount))
+			want = append(want, row)
+		}
+		r.refresh()
+		for i, row := range want {
+			for size := 1; size <= 6; size++ {
+				got := r.around(steps.Key{Day: r.today(), User: row.UserID}, size)
+				equal(t, "around "+row.UserID, listed(got), slice(want, max(0, min(i-size/2, crowd-size)), size))
+			}
+		}
+	})
+}
+
 func TestRankAround_StaysFullAtEitherEnd(t *testing.T) {
 	onEngines(t, func(t *testing.T, r *rig) {
 		r.crowd(10, descending)

@@ -166,15 +166,21 @@ func (r *rig) upload(uploads ...steps.Upload) steps.Result {
 
 func (r *rig) page(day steps.Day, begin, size int) []ranking.Row {
 	r.t.Helper()
-	rows, err := r.board.Page(r.t.Context(), day, begin, size, true)
+	rows, err := r.board.Page(r.t.Context(), day, begin, size, ranking.Needs{Names: true, Positions: true})
 	must(r.t, err)
 	return rows
 }
 
 func (r *rig) around(key steps.Key, size int) []ranking.Row {
 	r.t.Helper()
-	rows, err := r.board.Around(r.t.Context(), key, size, true)
+	rows, err := r.board.Around(r.t.Context(), key, size, ranking.Needs{Names: true, Positions: true})
 	must(r.t, err)
+	cheaper, err := r.board.Around(r.t.Context(), key, size, ranking.Needs{Names: true})
+	must(r.t, err)
+	for i := range min(len(rows), len(cheaper)) {
+		cheaper[i].Position = rows[i].Position
+	}
+	equal(r.t, "around, without positions", listed(cheaper), listed(rows))
 	return rows
 }
 
