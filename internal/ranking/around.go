@@ -28,7 +28,7 @@ func (l *Leaderboard) Around(ctx context.Context, key steps.Key, size int, needs
 	if c.users()-c.above(self.Total-1) < size {
 		before = size - 1
 	}
-	near, err := l.index.Around(ctx, self, before, after)
+	near, err := l.neighbours(ctx, self, before, after, c)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,16 @@ func (l *Leaderboard) Around(ctx context.Context, key steps.Key, size int, needs
 	entries := slices.Concat(near.Before, []Entry{self}, near.After)
 	first := max(0, min(len(near.Before)-half, len(entries)-size))
 	return l.rows(ctx, window(entries, first, size), place-len(near.Before)+first, c, needs)
+}
+
+// neighbours reads where the counts say that they are, with as many again to spare, and everywhere if that falls short.
+func (l *Leaderboard) neighbours(ctx context.Context, self Entry, before, after int, c *counts) (Neighbours, error) {
+	band := c.band(c.above(self.Total)-2*before-1, c.above(self.Total-1)+2*after)
+	near, err := l.index.Around(ctx, self, band, before, after)
+	if err == nil && len(near.Before)+len(near.After) < before+after && band != AllTotals() {
+		return l.index.Around(ctx, self, AllTotals(), before, after)
+	}
+	return near, err
 }
 
 // tiesAhead returns how many users with the same total sort before self. Counting them takes as long

@@ -71,6 +71,18 @@ func (c *counts) locate(place int) (total, skip int) {
 	return int(c.levels[i].total), place - c.before(i)
 }
 
+// band returns the totals of the places from first to last. It is open at an end that reaches the ranking's.
+func (c *counts) band(first, last int) Band {
+	band := AllTotals()
+	if first > 0 {
+		band.Highest, _ = c.locate(first)
+	}
+	if last < c.users()-1 {
+		band.Lowest, _ = c.locate(last)
+	}
+	return band
+}
+
 // block returns the users of each total in a block, indexed by the total's offset in it.
 func (c *counts) block(number int) *[blockSpan]int {
 	var users [blockSpan]int

@@ -2,7 +2,6 @@ package ranking
 
 import (
 	"context"
-	"math"
 	"sync/atomic"
 	"time"
 
@@ -127,7 +126,7 @@ func (l *Leaderboard) install(e *Edition, source string) {
 }
 
 func (l *Leaderboard) top(ctx context.Context, day steps.Day) ([]Entry, error) {
-	return l.index.Page(ctx, day, math.MaxInt32, 0, BoardSize)
+	return l.index.Page(ctx, day, AllTotals(), 0, BoardSize)
 }
 
 // countsOf returns a day's counts as of the last refresh. A day that is no longer kept

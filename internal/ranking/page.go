@@ -2,7 +2,6 @@ package ranking
 
 import (
 	"context"
-	"math"
 
 	"steprank/internal/fault"
 	"steprank/internal/steps"
@@ -37,11 +36,13 @@ func (l *Leaderboard) Page(ctx context.Context, day steps.Day, begin, size int, 
 	if err != nil || begin >= c.users() {
 		return []Row{}, err
 	}
-	total, skip := c.locate(begin)
-	if begin == 0 {
-		total = math.MaxInt32
+	_, skip := c.locate(begin)
+	// The band has a page to spare, as users may have left it since they were counted.
+	band := c.band(begin, begin+2*size)
+	entries, err := l.index.Page(ctx, day, band, skip, size)
+	if wider := (Band{band.Highest, AllTotals().Lowest}); err == nil && len(entries) < size && wider != band {
+		entries, err = l.index.Page(ctx, day, wider, skip, size)
 	}
-	entries, err := l.index.Page(ctx, day, total, skip, size)
 	if err != nil {
 		return nil, err
 	}

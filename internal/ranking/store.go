@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 
 	"steprank/internal/steps"
 )
@@ -28,16 +29,24 @@ type Index interface {
 	// Tallies and Users are those of steps.Store.
 	Tallies(ctx context.Context, keys []steps.Key) ([]steps.Tally, error)
 	Users(ctx context.Context, ids []string) ([]steps.User, error)
-	// Page returns up to limit entries, from one read, after skipping the first skip of those whose total is at most atMost.
-	Page(ctx context.Context, day steps.Day, atMost, skip, limit int) ([]Entry, error)
-	// Around returns, from one read, up to before entries that sort just before e and up to after that sort just after it.
-	Around(ctx context.Context, e Entry, before, after int) (Neighbours, error)
+	// Page returns, from one read, up to limit of the band's entries, after skipping the first skip.
+	Page(ctx context.Context, day steps.Day, band Band, skip, limit int) ([]Entry, error)
+	// Around returns, from one read of a band that holds e's total, up to before
+	// entries that sort just before e and up to after that sort just after it.
+	Around(ctx context.Context, e Entry, band Band, before, after int) (Neighbours, error)
 	// TiesAhead returns how many entries with e's total sort before it.
 	TiesAhead(ctx context.Context, e Entry) (int, error)
 	// Counts returns the version of the last fold and, from the same read, the blocks of
 	// these days that folds after the version since have written.
 	Counts(ctx context.Context, days []steps.Day, since int64) (version int64, blocks []Block, err error)
 }
+
+// Band is the totals from Highest down to Lowest, which is at least 1.
+// MySQL plans a read of a narrow band in far less time than an open-ended one.
+type Band struct{ Highest, Lowest int }
+
+// AllTotals returns the band that holds every ranked user.
+func AllTotals() Band { return Band{Highest: math.MaxInt32, Lowest: 1} }
 
 // Neighbours is the surroundings of one entry, in ranking order.
 type Neighbours struct {

@@ -12,6 +12,7 @@ import (
 const (
 	selectEntries = "SELECT user_id, -minus_total, reached"
 	fromOrder     = " FROM rank_order FORCE INDEX (PRIMARY) WHERE day = ? AND "
+	inBand        = "minus_total BETWEEN ? AND ?"
 	forwards      = " ORDER BY minus_total, reached, user_id LIMIT ?"
 	backwards     = " ORDER BY minus_total DESC, reached DESC, user_id DESC LIMIT ?"
 
@@ -46,19 +47,19 @@ func putOrder(s *script, edits []steps.Edit) {
 }
 
 // Page implements ranking.Index.
-func (t *Totals) Page(ctx context.Context, day steps.Day, atMost, skip, limit int) ([]ranking.Entry, error) {
+func (t *Totals) Page(ctx context.Context, day steps.Day, band ranking.Band, skip, limit int) ([]ranking.Entry, error) {
 	entries := make([]ranking.Entry, 0, limit)
 	err := read(ctx, t.pool, new(script).query(func(rows *sql.Rows) error {
 		e := ranking.Entry{Key: steps.Key{Day: day}}
 		err := rows.Scan(&e.User, &e.Total, &e.Reached)
 		entries = append(entries, e)
 		return err
-	}, selectEntries+fromOrder+"minus_total >= ?"+forwards+" OFFSET ?", day.String(), -atMost, limit, skip))
+	}, selectEntries+fromOrder+inBand+forwards+" OFFSET ?", day.String(), -band.Highest, -band.Lowest, limit, skip))
 	return entries, err
 }
 
 // Around implements ranking.Index, in one statement so that its two sides see the same rows.
-func (t *Totals) Around(ctx context.Context, self ranking.Entry, before, after int) (ranking.Neighbours, error) {
+func (t *Totals) Around(ctx context.Context, self ranking.Entry, band ranking.Band, before, after int) (ranking.Neighbours, error) {
 	tie := tieOf(self)
 	var near ranking.Neighbours
 	err := read(ctx, t.pool, new(script).query(func(rows *sql.Rows) error {
@@ -70,9 +71,9 @@ func (t *Totals) Around(ctx context.Context, self ranking.Entry, before, after i
 			near.After = append(near.After, e)
 		}
 		return err
-	}, "("+selectEntries+fromOrder+"("+tiedBefore+" OR minus_total < ?)"+backwards+")"+
-		" UNION ALL ("+selectEntries+fromOrder+"("+tiedAfter+" OR minus_total > ?)"+forwards+")",
-		slices.Concat(tie, []any{-self.Total, before}, tie, []any{-self.Total, after})...))
+	}, "("+selectEntries+fromOrder+"("+tiedBefore+" OR "+inBand+")"+backwards+")"+
+		" UNION ALL ("+selectEntries+fromOrder+"("+tiedAfter+" OR "+inBand+")"+forwards+")",
+		slices.Concat(tie, []any{-band.Highest, -self.Total - 1, before}, tie, []any{1 - self.Total, -band.Lowest, after})...))
 	slices.SortFunc(near.Before, ranking.Compare)
 	slices.SortFunc(near.After, ranking.Compare)
 	return near, err

@@ -12,9 +12,9 @@ import (
 )
 
 // Page implements ranking.Index.
-func (t *Totals) Page(_ context.Context, day steps.Day, atMost, skip, limit int) ([]ranking.Entry, error) {
+func (t *Totals) Page(_ context.Context, day steps.Day, band ranking.Band, skip, limit int) ([]ranking.Entry, error) {
 	entries := make([]ranking.Entry, 0, limit)
-	err := iterate(t.db.kv, totalPrefix(day, atMost), dayPrefix(prefixOrder, day+1), func(it *pebble.Iterator) error {
+	err := iterate(t.db.kv, totalPrefix(day, band.Highest), totalPrefix(day, band.Lowest-1), func(it *pebble.Iterator) error {
 		ok := it.First()
 		for ; ok && skip > 0; skip-- {
 			ok = it.Next()
@@ -28,10 +28,10 @@ func (t *Totals) Page(_ context.Context, day steps.Day, atMost, skip, limit int)
 }
 
 // Around implements ranking.Index.
-func (t *Totals) Around(_ context.Context, e ranking.Entry, before, after int) (ranking.Neighbours, error) {
+func (t *Totals) Around(_ context.Context, e ranking.Entry, band ranking.Band, before, after int) (ranking.Neighbours, error) {
 	near := ranking.Neighbours{Before: make([]ranking.Entry, 0, before), After: make([]ranking.Entry, 0, after)}
 	self := orderKey(e.Key, e.Total, e.Reached)
-	err := iterate(t.db.kv, dayPrefix(prefixOrder, e.Day), dayPrefix(prefixOrder, e.Day+1), func(it *pebble.Iterator) error {
+	err := iterate(t.db.kv, totalPrefix(e.Day, band.Highest), totalPrefix(e.Day, band.Lowest-1), func(it *pebble.Iterator) error {
 		ok := it.SeekGE(self)
 		if ok && bytes.Equal(it.Key(), self) {
 			ok = it.Next()

@@ -38,10 +38,10 @@ func TestIndex_BreaksExactTiesByUserID(t *testing.T) {
 		}
 		must(t, r.store.Update(t.Context(), steps.Want{}, func(steps.Found) steps.Writes { return steps.Writes{Edits: edits} }))
 
-		page, err := r.store.Page(t.Context(), 5, 9, 1, 9)
+		page, err := r.store.Page(t.Context(), 5, ranking.Band{Highest: 9, Lowest: 9}, 1, 9)
 		must(t, err)
 		equal(t, "page", users(page), "abd")
-		near, err := r.store.Around(t.Context(), entry(5, "b", 9, 1), 5, 5)
+		near, err := r.store.Around(t.Context(), entry(5, "b", 9, 1), ranking.AllTotals(), 5, 5)
 		must(t, err)
 		ties, err := r.store.TiesAhead(t.Context(), entry(5, "b", 9, 1))
 		must(t, err)

@@ -110,6 +110,28 @@ func TestRankAround_IsExactAllThroughLongTies(t *testing.T) {
 	})
 }
 
+func TestPages_StayFullWhenUsersHaveMovedSinceTheRefresh(t *testing.T) {
+	onEngines(t, func(t *testing.T, r *rig) {
+		for user := 1; user <= 300; user++ {
+			r.upload(add(strconv.Itoa(user), 1000-user))
+		}
+		r.refresh()
+		for user := 220; user <= 280; user++ {
+			if user != 250 {
+				r.upload(add(strconv.Itoa(user), 5000))
+			}
+		}
+		ids := func(rows []ranking.Row) (ids []string) {
+			for _, row := range rows {
+				ids = append(ids, row.UserID)
+			}
+			return ids
+		}
+		equal(t, "page", fmt.Sprint(ids(r.page(r.today(), 249, 3))), "[250 281 282]")
+		equal(t, "around", fmt.Sprint(ids(r.around(steps.Key{Day: r.today(), User: "250"}, 5))), "[218 219 250 281 282]")
+	})
+}
+
 func TestRankAround_StaysFullAtEitherEnd(t *testing.T) {
 	onEngines(t, func(t *testing.T, r *rig) {
 		r.crowd(10, descending)
