@@ -19,7 +19,7 @@ func (r *Resolver) API(private bool, log *slog.Logger) live.Config {
 	return live.Config{
 		Schema:    generated.NewExecutableSchema(generated.Config{Resolvers: r}),
 		Policy:    &Policy{calendar: r.Calendar, private: private, presenter: newPresenter(log)},
-		Fields:    writeRows,
+		Fields:    encodeDirectly,
 		Refreshes: refreshes{r.Leaderboard, r.Calendar},
 	}
 }

@@ -90,6 +90,14 @@ func present[T any](value T, err error) (<-chan T, error) {
 	return stream, err
 }
 
+func rowNeeds(ctx context.Context) (needs ranking.Needs) {
+	for _, field := range selected(ctx, "RankEntry") {
+		needs.Names = needs.Names || field.Name == "name"
+		needs.Positions = needs.Positions || field.Name == "position"
+	}
+	return needs
+}
+
 func (r *Resolver) board(b *ranking.Board) *model.Board {
 	return &model.Board{Board: b, Calendar: &r.Calendar}
 }
