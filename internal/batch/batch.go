@@ -4,8 +4,9 @@ package batch
 
 import (
 	"context"
+	"runtime"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"steprank/internal/fault"
@@ -27,12 +28,14 @@ type Func[In, Out any] func(ctx context.Context, items []In) ([]Out, error)
 // Queue gathers the items of concurrent calls into batches.
 type Queue[In, Out any] struct {
 	run     Func[In, Out]
-	calls   chan *call[In, Out]
-	waiting atomic.Int64
 	workers sync.WaitGroup
 
-	mu     sync.RWMutex
-	closed bool
+	mu      sync.Mutex
+	changed sync.Cond
+	calls   []*call[In, Out]
+	// waiting counts the items in calls, and running those in the trips under way.
+	waiting, running int
+	closed           bool
 }
 
 type call[In, Out any] struct {
@@ -45,7 +48,8 @@ type call[In, Out any] struct {
 
 // New starts a queue that runs up to workers batches at a time.
 func New[In, Out any](workers int, run Func[In, Out]) *Queue[In, Out] {
-	q := &Queue[In, Out]{run: run, calls: make(chan *call[In, Out], maxWaiting)}
+	q := &Queue[In, Out]{run: run}
+	q.changed.L = &q.mu
 	for range workers {
 		q.workers.Go(q.work)
 	}
@@ -70,62 +74,79 @@ func (q *Queue[In, Out]) Do(items []In) ([]Out, error) {
 // Close finishes the calls already taken and refuses later ones.
 func (q *Queue[In, Out]) Close() {
 	q.mu.Lock()
-	if !q.closed {
-		q.closed = true
-		close(q.calls)
-	}
+	q.closed = true
+	q.changed.Broadcast()
 	q.mu.Unlock()
 	q.workers.Wait()
 }
 
 func (q *Queue[In, Out]) enqueue(c *call[In, Out]) error {
-	q.mu.RLock()
-	defer q.mu.RUnlock()
-	if q.closed {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case q.closed:
 		return refused("shutting down")
-	}
-	n := int64(len(c.in))
-	if q.waiting.Add(n) > maxWaiting {
-		q.waiting.Add(-n)
+	case q.waiting+len(c.in) > maxWaiting:
 		return refused("overloaded")
 	}
-	q.calls <- c
+	q.calls, q.waiting = append(q.calls, c), q.waiting+len(c.in)
+	if q.due() {
+		q.changed.Signal()
+	}
 	return nil
 }
 
+// due needs q.mu. A trip has a high fixed cost, so one starts beside others only if it is as large as they are.
+func (q *Queue[In, Out]) due() bool { return q.waiting > 0 && q.waiting >= min(q.running, maxItems) }
+
 func (q *Queue[In, Out]) work() {
-	var calls []*call[In, Out]
-	for first := range q.calls {
-		calls = q.gather(calls[:0], first)
+	for q.await() {
+		// Callers that are about to arrive get to join this trip, and need none of their own.
+		runtime.Gosched()
+		calls, size := q.take()
 		if len(calls) > 0 {
 			q.serve(calls)
 		}
-		clear(calls)
+		q.mu.Lock()
+		q.running -= size
+		q.mu.Unlock()
 	}
 }
 
-// gather appends c and the calls waiting behind it, refusing those that have waited too long.
-func (q *Queue[In, Out]) gather(calls []*call[In, Out], c *call[In, Out]) []*call[In, Out] {
+// await returns true when a batch is due, and false once the queue has closed and emptied.
+func (q *Queue[In, Out]) await() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for !q.due() && !q.closed {
+		q.changed.Wait()
+	}
+	return q.waiting > 0
+}
+
+// take returns the next batch, if one is still due. It refuses the calls that have waited too long.
+func (q *Queue[In, Out]) take() (calls []*call[In, Out], size int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !q.due() && !q.closed {
+		return nil, 0
+	}
 	stale := time.Now().Add(-maxWait)
-	for size := 0; c != nil; {
-		q.waiting.Add(-int64(len(c.in)))
+	taken := 0
+	for ; taken < len(q.calls) && size < maxItems; taken++ {
+		c := q.calls[taken]
+		q.waiting -= len(c.in)
 		if c.queued.Before(stale) {
 			c.err = refused("overloaded")
 			c.done.Done()
 		} else {
-			calls = append(calls, c)
-			size += len(c.in)
-		}
-		if size >= maxItems {
-			break
-		}
-		select {
-		case c = <-q.calls:
-		default:
-			c = nil
+			calls, size = append(calls, c), size+len(c.in)
 		}
 	}
-	return calls
+	q.calls, q.running = slices.Delete(q.calls, 0, taken), q.running+size
+	if q.due() {
+		q.changed.Signal()
+	}
+	return calls, size
 }
 
 func (q *Queue[In, Out]) serve(calls []*call[In, Out]) {

@@ -17,14 +17,17 @@ import (
 type gated struct {
 	*batch.Queue[int, int]
 	gate    chan error
+	mu      sync.Mutex
 	batches [][]int
 	callers sync.WaitGroup
 }
 
-func newGated() *gated {
+func newGated(workers int) *gated {
 	g := &gated{gate: make(chan error)}
-	g.Queue = batch.New(1, func(_ context.Context, items []int) ([]int, error) {
+	g.Queue = batch.New(workers, func(_ context.Context, items []int) ([]int, error) {
+		g.mu.Lock()
 		g.batches = append(g.batches, items)
+		g.mu.Unlock()
 		doubled := make([]int, len(items))
 		for i, n := range items {
 			doubled[i] = 2 * n
@@ -66,7 +69,7 @@ func unavailable(t *testing.T) func([]int, error) {
 
 func TestCalls_ThatArriveDuringABatchShareTheNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGated()
+		g := newGated(1)
 		g.call(answers(t, 2), 1)
 		g.call(answers(t, 4, 6), 2, 3)
 		g.call(answers(t, 8), 4)
@@ -77,9 +80,23 @@ func TestCalls_ThatArriveDuringABatchShareTheNext(t *testing.T) {
 	})
 }
 
+func TestSecondBatch_StartsOnceItIsAsLargeAsTheFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGated(2)
+		g.call(answers(t, 2, 4), 1, 2)
+		g.call(answers(t, 6), 3)
+		g.call(answers(t, 8), 4)
+		g.call(answers(t, 10), 5)
+		if !slices.EqualFunc(g.batches, [][]int{{1, 2}, {3, 4}}, slices.Equal) {
+			t.Errorf("batches under way: %v", g.batches)
+		}
+		g.finish()
+	})
+}
+
 func TestFailure_ReachesOnlyItsOwnBatch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGated()
+		g := newGated(1)
 		g.call(unavailable(t), 1)
 		g.call(answers(t, 4), 2)
 		g.gate <- fault.NotWritten("a store", errors.New("down"))
@@ -89,7 +106,7 @@ func TestFailure_ReachesOnlyItsOwnBatch(t *testing.T) {
 
 func TestExcess_IsRefusedAndNeverRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGated()
+		g := newGated(1)
 		g.call(answers(t, 2), 1)
 		g.call(unavailable(t), make([]int, 50_000)...)
 		unavailable(t)(g.Do([]int{3}))
