@@ -45,15 +45,15 @@ func (t *Totals) Update(_ context.Context, want steps.Want, decide func(steps.Fo
 	defer t.writing.Unlock()
 
 	found := steps.Found{Rows: make([]steps.Row, len(want.Keys))}
-	var err error
-	for i, key := range want.Keys {
+	err := inParallel(len(want.Keys), func(i int) (err error) {
 		row := &found.Rows[i]
-		if *row, err = t.row(key); err != nil {
-			return err
+		if *row, err = t.row(want.Keys[i]); !row.Stored {
+			row.Tally.Banned = t.banned(row.User)
 		}
-		if !row.Stored {
-			row.Tally.Banned = t.banned(key.User)
-		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	period := receiptPeriod(t.now())
 	if found.Receipts, err = t.receipts(period, want.Receipts); err != nil {
