@@ -91,21 +91,6 @@ func (b *bench) measure(ctx context.Context, workloads []workload) error {
 	return nil
 }
 
-// repeat adds a row of --runs runs to the results.
-func (b *bench) repeat(workload string, system report.System, run func() (report.Sample, error)) error {
-	row := report.Row{Workload: workload, System: system}
-	for i := range b.Runs {
-		sample, err := run()
-		if err != nil {
-			return fmt.Errorf("%s: %w", system, err)
-		}
-		progress(fmt.Sprintf("%s, %s, run %d: %.0f a second, p99 %.1f ms", workload, system, i+1, sample.Rate, sample.P99*1e3))
-		row.Runs = append(row.Runs, sample)
-	}
-	b.results.Rows = append(b.results.Rows, row)
-	return nil
-}
-
 func (b *bench) save() error {
 	if b.Save == "" {
 		return nil

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -36,25 +35,19 @@ func (t traffic) run(ctx context.Context, b *bench, name string) error {
 	for _, call := range t.calls {
 		plan.Calls = append(plan.Calls, call(b))
 	}
-	err := b.warmAndRepeat(ctx, name, b.server.engine, plan, func(plan load.Plan) (report.Sample, error) {
-		return t.runOnce(ctx, b, plan)
-	})
-	if err != nil {
-		return err
-	}
-	if err := b.eraseGuests(ctx); err != nil || t.onPeer == nil {
-		return err
-	}
-	for _, p := range b.peers {
-		plan.Address, plan.Calls = p.address(), []load.Call{t.onPeer(p)}
-		if plan.Calls[0].Write == nil {
-			continue
-		}
-		if err := b.loadOther(ctx, name, p.system(), unknownPID, plan); err != nil {
-			return err
+	rivals := []rival{{b.server.engine, plan, func(plan load.Plan) (report.Sample, error) { return t.runOnce(ctx, b, plan) }}}
+	if t.onPeer != nil {
+		for _, p := range b.peers {
+			if call := t.onPeer(p); call.Write != nil {
+				plan.Address, plan.Calls = p.address(), []load.Call{call}
+				rivals = append(rivals, other(ctx, p.system(), unknownPID, plan))
+			}
 		}
 	}
-	return nil
+	if err := b.race(ctx, name, rivals...); err != nil {
+		return err
+	}
+	return b.eraseGuests(ctx)
 }
 
 func (t traffic) runOnce(ctx context.Context, b *bench, plan load.Plan) (sample report.Sample, err error) {
@@ -101,31 +94,12 @@ func floor(size int) runner {
 		defer p.kill()
 		call := b.top20()
 		call.Check = func(body []byte, _ int) error { return expect(len(body), size) }
-		return b.loadOther(ctx, name, report.Floor, p.Process.Pid, b.plan(p.address, call))
+		return b.race(ctx, name, other(ctx, report.Floor, p.Process.Pid, b.plan(p.address, call)))
 	}
 }
 
 func (b *bench) plan(address string, calls ...load.Call) load.Plan {
 	return load.Plan{Address: address, Calls: calls, Connections: b.Connections, Duration: b.duration()}
-}
-
-func (b *bench) loadOther(ctx context.Context, name string, system report.System, pid int, plan load.Plan) error {
-	return b.warmAndRepeat(ctx, name, system, plan, func(plan load.Plan) (report.Sample, error) {
-		return measureLoad(ctx, pid, plan, 1)
-	})
-}
-
-func (b *bench) warmAndRepeat(ctx context.Context, name string, system report.System, plan load.Plan, run func(load.Plan) (report.Sample, error)) error {
-	if err := awaitQuiet(ctx, plan.Duration); err != nil {
-		return err
-	}
-	warmUp := plan
-	if warmUp.Duration /= 5; warmUp.Duration >= 200*time.Millisecond {
-		if _, err := run(warmUp); err != nil {
-			return fmt.Errorf("%s: %w", system, err)
-		}
-	}
-	return b.repeat(name, system, func() (report.Sample, error) { return run(plan) })
 }
 
 func measureLoad(ctx context.Context, pid int, plan load.Plan, unitsEach int) (report.Sample, error) {
