@@ -8,10 +8,10 @@ import (
 
 const (
 	gcPercent  = 40
-	ballastMiB = 128
+	ballastMiB = 112
 )
 
-// paceCollector has garbage collected after about 50 MB plus 40% of the live heap, until the
+// paceCollector has garbage collected after about 45 MB plus 40% of the live heap, until the
 // returned function is called. Go's default of 100% would double the embedded engine's cache, yet collect
 // many times a second on the three stores, where little is live. GOGC or GOMEMLIMIT takes precedence.
 func paceCollector() (done func()) {

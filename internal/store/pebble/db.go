@@ -31,7 +31,7 @@ const (
 	storeName = "the embedded store"
 
 	// Pebble counts its memtables against the cache, so this bounds both.
-	cacheBytes    = 112 << 20
+	cacheBytes    = 104 << 20
 	memtableBytes = 16 << 20
 	// diskReserve leaves room for the logs, flushes and compactions of writes already taken.
 	diskReserve = 128 << 20
