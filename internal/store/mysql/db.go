@@ -26,7 +26,7 @@ const (
 	// readers is how many shared reads of each kind run at once.
 	readers = 2
 	// poolSize leaves room for several servers within MySQL's default of 151 connections.
-	poolSize = 16
+	poolSize = 14
 
 	dialTimeout = 2 * time.Second
 	readTimeout = 5 * time.Second
@@ -38,6 +38,8 @@ const (
 // ranking.Auditor and, as the last resort, ranking.BoardStore.
 type Totals struct {
 	pool *sql.DB
+	// commits has a connection for each committer, so that uploads never queue behind reads.
+	commits *sql.DB
 	// leader is the refresh's own connection: requests cannot crowd it out, and its end frees the lease.
 	leader *sql.DB
 	holder string
@@ -53,7 +55,10 @@ func Open(ctx context.Context, dsn string, now func() time.Time, log *slog.Logge
 	if err != nil {
 		return nil, err
 	}
-	t := &Totals{pool: newPool(connector, poolSize), leader: newPool(connector, 1), holder: "steprank:" + rand.Text(), now: now}
+	t := &Totals{
+		pool: newPool(connector, poolSize), commits: newPool(connector, Committers), leader: newPool(connector, 1),
+		holder: "steprank:" + rand.Text(), now: now,
+	}
 	t.tallies, t.users = batch.New(readers, t.readTallies), batch.New(readers, t.readUsers)
 	if err := t.prepare(ctx, log); err != nil {
 		return nil, errors.Join(err, t.Close())
@@ -116,7 +121,7 @@ func (t *Totals) Ping(ctx context.Context) error { return t.pool.PingContext(ctx
 func (t *Totals) Close() error {
 	t.tallies.Close()
 	t.users.Close()
-	return errors.Join(t.leader.Close(), t.pool.Close())
+	return errors.Join(t.leader.Close(), t.commits.Close(), t.pool.Close())
 }
 
 // read runs a script outside any transaction.

@@ -26,7 +26,7 @@ func (t *Totals) Update(ctx context.Context, want steps.Want, decide func(steps.
 	for n, i := range lockOrder(want.Keys) {
 		keys[n] = keyRow(i, want.Keys[i])
 	}
-	return transact(ctx, t.pool, func(ctx context.Context, tx *transaction) error {
+	return transact(ctx, t.commits, func(ctx context.Context, tx *transaction) error {
 		found := steps.Found{Rows: make([]steps.Row, len(want.Keys)), Receipts: map[steps.ReceiptKey]steps.Receipt{}}
 		// FOR UPDATE cannot lock a row that is absent, so this keeps a first upload from racing a ban or an erasure.
 		tx.query(into(new(int)), "SELECT id FROM deployment WHERE id = 1 FOR SHARE")
