@@ -47,10 +47,10 @@ func newFeeds(e *engine) *feeds {
 	return &feeds{engine: e, all: map[feedKey]*feed{}, bytes: map[auth.Role]int{}, opened: map[string]int{}}
 }
 
-func (fs *feeds) run(ctx context.Context) {
+// run is given the first refresh to wait for, which may come before its goroutine has started.
+func (fs *feeds) run(ctx context.Context, next <-chan struct{}) {
 	var refreshing sync.WaitGroup
 	defer refreshing.Wait()
-	next := fs.engine.refreshes.Next()
 	for {
 		select {
 		case <-ctx.Done():

@@ -97,7 +97,8 @@ func New(cfg Config) *Handler {
 	h := &Handler{cfg: cfg, engine: newEngine(cfg), upgrader: newUpgrader(cfg)}
 	h.open, h.shutDown = context.WithCancel(context.Background())
 	h.feeds = newFeeds(h.engine)
-	h.running.Go(func() { h.feeds.run(h.open) })
+	first := cfg.Refreshes.Next()
+	h.running.Go(func() { h.feeds.run(h.open, first) })
 	return h
 }
 
