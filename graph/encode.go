@@ -53,7 +53,9 @@ func marshaler[T any](fallback any, encode encoder[T], value *T) any {
 func object[T any](fields []graphql.CollectedField, encoderOf func(graphql.CollectedField) encoder[T]) encoder[T] {
 	encoders := make([]encoder[T], len(fields))
 	for i, field := range fields {
-		if encoders[i] = encoderOf(field); encoders[i] == nil {
+		if field.Name == "__typename" {
+			encoders[i] = func(w *jsonWriter, _ *T) { w.text(&field.ObjectDefinition.Name) }
+		} else if encoders[i] = encoderOf(field); encoders[i] == nil {
 			return nil
 		}
 	}

@@ -12,8 +12,6 @@ import (
 
 func rowField(field graphql.CollectedField) encoder[ranking.Row] {
 	switch field.Name {
-	case "__typename":
-		return func(w *jsonWriter, _ *ranking.Row) { w.raw(`"RankEntry"`) }
 	case "position":
 		return func(w *jsonWriter, row *ranking.Row) { w.int(&row.Position) }
 	case "rank":
@@ -30,8 +28,6 @@ func rowField(field graphql.CollectedField) encoder[ranking.Row] {
 
 func standingField(field graphql.CollectedField) encoder[model.Standing] {
 	switch field.Name {
-	case "__typename":
-		return func(w *jsonWriter, _ *model.Standing) { w.raw(`"Standing"`) }
 	case "id":
 		return func(w *jsonWriter, s *model.Standing) { w.text(new(s.ID())) }
 	case "userId":
@@ -55,8 +51,6 @@ func standingField(field graphql.CollectedField) encoder[model.Standing] {
 func uploadResultField(op *graphql.OperationContext) func(graphql.CollectedField) encoder[generated.UploadResult] {
 	return func(field graphql.CollectedField) encoder[generated.UploadResult] {
 		switch field.Name {
-		case "__typename":
-			return func(w *jsonWriter, _ *generated.UploadResult) { w.raw(`"UploadResult"`) }
 		case "standing":
 			if encode := object(graphql.CollectFields(op, field.Selections, []string{"Standing"}), standingField); encode != nil {
 				return func(w *jsonWriter, r *generated.UploadResult) { nullable(w, r.Standing, encode) }
@@ -72,8 +66,6 @@ func uploadResultField(op *graphql.OperationContext) func(graphql.CollectedField
 
 func itemErrorField(field graphql.CollectedField) encoder[generated.ItemError] {
 	switch field.Name {
-	case "__typename":
-		return func(w *jsonWriter, _ *generated.ItemError) { w.raw(`"ItemError"`) }
 	case "code":
 		return func(w *jsonWriter, e *generated.ItemError) { w.text(&e.Code) }
 	case "message":
